@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from benchgui.formats.atomic import whole_file
+from benchgui.domain.atomic import whole_file
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 

@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from benchgui.formats.atomic import whole_file
+from benchgui.domain.atomic import whole_file
 from benchgui.formats.stored import Blocks, StoredSession
 
 

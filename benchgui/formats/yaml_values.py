@@ -16,7 +16,7 @@ import yaml
 from msgspec import inspect as types
 
 from benchgui.domain import InputError
-from benchgui.formats.atomic import whole_file
+from benchgui.domain.atomic import whole_file
 from benchgui.formats.decoding import decode
 from benchgui.formats.refusal import naming, quoted
 

@@ -3,13 +3,13 @@
 import os
 import sqlite3
 import stat
-import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
 from benchgui.domain import ProjectError
+from benchgui.domain.atomic import whole_file
 from benchgui.project import schema
 from benchgui.project.errors import damaged
 
@@ -70,18 +70,11 @@ def connect(path: Path) -> sqlite3.Connection:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch database that becomes `path` only once it is whole."""
-    scratch = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        scratch.touch()
+    with whole_file(path, overwrite=True, refusal=ProjectError) as scratch:
         yield scratch
-        with scratch.open("rb+") as file:
-            os.fsync(file.fileno())
         # SQLite would replay the log of an earlier file of this name into the new one.
         for suffix in ("-wal", "-shm", "-journal"):
             Path(f"{path}{suffix}").unlink(missing_ok=True)
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
 
 
 def create(path: Path) -> None:

@@ -17,7 +17,7 @@ import msgspec
 from msgspec import Struct
 
 from benchgui.domain import BenchError, InputError, Progress, no_progress
-from benchgui.formats.atomic import whole_file
+from benchgui.domain.atomic import whole_file
 from benchgui.reports.request import FORMATS, ReportRequest
 
 _POLL_S = 0.05

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchgui.domain import Cancelled, InputError
-from benchgui.formats.atomic import whole_file
+from benchgui.domain.atomic import whole_file
 from benchgui.formats.spreadsheet import write_table
 
 

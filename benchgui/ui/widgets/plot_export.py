@@ -46,7 +46,7 @@ def save_figure(workspace: Workspace, plot: Plot, page: export.Page, path: Path)
         content = partial(bytes, (export.svg_bytes if kind == ".svg" else export.pdf_bytes)(plot, page))
 
     def write(progress: Progress) -> None:
-        from benchgui.formats.atomic import whole_file
+        from benchgui.domain.atomic import whole_file
 
         with whole_file(path, overwrite=True) as scratch:
             scratch.write_bytes(content())
