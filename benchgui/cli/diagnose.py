@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from benchgui.cli.file_options import FileOptions, file_options
+from benchgui.cli.file_options import FileOptions, file_options, mention_unused_nameplate
 from benchgui.cli.output import json_option, print_json, print_refusal, progress_bar
 from benchgui.domain import BenchError, Progress
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from benchgui.diagnosis import Diagnosis
 
 _WIDTH = 100
+_TEXT_COLUMN = 25
 _COLOURS = {"healthy": "green", "fine": "green", "fault": "red", "faulty": "red", "inconclusive": "yellow"}
 
 # A verdict with the JSON keys that say more of its source, or a refusal.
@@ -56,6 +57,8 @@ def command(
                 click.echo(_headline(outcome[0]) if brief else "\n".join(_report(outcome[0])))
     if refused:
         raise SystemExit(1)
+    if not is_project and options.motor is None:
+        mention_unused_nameplate(paths)
 
 
 def _clear_progress_bar() -> None:
@@ -111,6 +114,8 @@ def _headline(diagnosis: "Diagnosis") -> str:
 
 
 def _report(diagnosis: "Diagnosis") -> Iterator[str]:
+    from benchgui.plots.diagnosis.words import operating_figures
+
     yield _headline(diagnosis)
     zones = diagnosis.zones.values()
     texts = [f"{zone.explanation} {zone.remedy}" for zone in zones]
@@ -123,16 +128,8 @@ def _report(diagnosis: "Diagnosis") -> Iterator[str]:
                 limit = "" if line.threshold_db is None else f", limit {line.threshold_db:.0f} dB"
                 levels = f"{line.level_db:.1f} dB (noise {line.noise_floor_db:.0f} dB{limit})"
                 yield _row("", "", f"· {line.label} at {line.frequency_hz:.2f} Hz: {levels}")
-    point = diagnosis.operating_point
-    for heading, estimate, factor, unit in (
-        ("Slip", point.slip, 100, "%"),
-        ("Speed", point.speed_rpm, 1, "rpm"),
-        ("Loaded to", point.load_percent, 1, "%"),
-        ("Torque", point.torque_nm, 1, "N·m"),
-        ("Its ripple", point.torque_ripple_percent, 1, "%"),
-    ):
-        if estimate is not None:
-            yield _row(heading, "", f"{estimate.text(unit, factor)} ({estimate.source})")
+    for name, text, source in operating_figures(diagnosis):
+        yield _row(name, "", f"{text} ({source})" if source else text)
     if diagnosis.baseline_source is not None:
         yield _row("Baseline", "", diagnosis.baseline_source)
     for heading, lines in (("Remarks", diagnosis.remarks), ("For more", diagnosis.would_add)):
@@ -142,6 +139,6 @@ def _report(diagnosis: "Diagnosis") -> Iterator[str]:
 
 
 def _row(heading: str, status: str, text: str) -> str:
-    start = f"  {heading:<11}{click.style(f'{status:<12}', _COLOURS.get(status))}"
-    indent = len(click.unstyle(start))
-    return start + f"\n{' ' * indent}".join(textwrap.wrap(text, _WIDTH - indent))
+    start = f"  {heading:<11}{click.style(status, _COLOURS.get(status))}"
+    start += " " * (_TEXT_COLUMN - len(click.unstyle(start)))
+    return start + f"\n{' ' * _TEXT_COLUMN}".join(textwrap.wrap(text, _WIDTH - _TEXT_COLUMN))

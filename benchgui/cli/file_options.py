@@ -1,7 +1,7 @@
 """The options of every command that reads files."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -63,6 +63,14 @@ def file_options(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(options=FileOptions(choices, speed_rpm, nameplate), **others)
 
     return functools.reduce(lambda wrapped, option: option(wrapped), reversed(_OPTIONS), with_options)
+
+
+def mention_unused_nameplate(files: Sequence[Path]) -> None:
+    """The window offers the one beside the files. A command's result rests only on what its line names."""
+    from benchgui.workflows.importing.finding import nameplate_near
+
+    if nameplate := nameplate_near(files):
+        click.echo(f"{nameplate} was not used; give it as --motor if it is this motor's nameplate", err=True)
 
 
 def _load_motor(path: Path) -> Motor:

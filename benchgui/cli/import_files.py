@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from benchgui.cli.file_options import FileOptions, file_options
+from benchgui.cli.file_options import FileOptions, file_options, mention_unused_nameplate
 from benchgui.cli.output import print_refusal, progress_bar
 from benchgui.cli.project_options import project_argument
-from benchgui.domain import InputError
+from benchgui.domain import InputError, Motor
 
 
 @click.command("import")
@@ -75,5 +75,7 @@ def command(
             click.echo(f"{outcome.path}: session {outcome.session.id}")
             for remark in outcome.session.provenance.remarks:
                 click.echo(f"{outcome.path}: {remark}", err=True)
+    added = {each.path: each.session for each in outcomes if each.session and not each.known}
+    mention_unused_nameplate([path for path, each in added.items() if each.description.motor == Motor()])
     if refused:
         raise SystemExit(1)

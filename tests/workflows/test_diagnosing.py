@@ -159,6 +159,12 @@ def test_the_command_goes_on_past_a_refused_file_and_agrees_with_the_api(cli, fi
     assert {"fault", "level_db", "frequency_hz", "severity", "bars"} <= set(broken["findings"][0])
 
 
+def test_the_command_mentions_a_nameplate_that_it_was_not_given(cli, files):
+    result = cli("diagnose", files / "1BB.csv", "--rate", RATE_HZ, "--json")
+    assert json.loads(result.stdout) == diagnose(read(files / "1BB.csv", rate_hz=RATE_HZ)).to_dict()
+    assert "motor.yaml was not used" in result.stderr
+
+
 def test_the_command_takes_a_baseline_and_prints_the_evidence(cli, files):
     options = ("--rate", RATE_HZ, "--motor", files / "motor.yaml", "--baseline", files / "HM.csv")
     result = cli("diagnose", files / "static eccentricity.csv", *options)

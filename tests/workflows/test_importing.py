@@ -37,6 +37,12 @@ def test_a_folder_is_labelled_by_its_sub_folders(folder, tmp_path, cli):
     assert {(description.load_percent, description.motor.poles) for description in descriptions} == {(40, 4)}
 
 
+def test_a_nameplate_beside_the_files_is_mentioned_and_not_used(folder, tmp_path, cli):
+    (hint,) = cli("import", tmp_path / "a.bench", folder).stderr.splitlines()
+    assert hint.startswith(f"{folder / 'motor.yaml'} was not used")
+    assert {session.description.motor for session in sessions_of(tmp_path / "a.bench")} == {Motor()}
+
+
 @pytest.mark.parametrize(
     ("option", "label"),
     [("--label-from=file", "brb_07"), ("--label-from=prefix", "brb"), ("--label==1+1", "=1+1")],
