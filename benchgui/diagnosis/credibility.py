@@ -10,6 +10,7 @@ from benchgui.diagnosis.electrical import Electrical
 from benchgui.diagnosis.load_range import load_range
 from benchgui.diagnosis.rating import Rating
 from benchgui.domain import LINE_VOLTAGES, Motor
+from benchgui.domain.wording import figure
 
 _LEAST_LAG_RAD = math.radians(15)  # A power factor of 0.966, above any cage motor's.
 _PHASE_FOR_LINE = (0.52, 0.64)  # Around 1/√3.
@@ -41,7 +42,7 @@ def doubt_of_voltages(electrical: Electrical, motor: Motor) -> str:
         least, most = (factor * typical for factor in _REACTIVE_OVER_TYPICAL)
         if not min(least, _ANY_REACTIVE_PU[0]) < reactive < max(most, _ANY_REACTIVE_PU[1]):
             return (
-                f"{power_factor} at {electrical.current_a:.3g} A does not fit this nameplate. "
+                f"{power_factor} at {figure(electrical.current_a)} A does not fit this nameplate. "
                 "Check the probes' phases and factors."
             )
     return ""

@@ -4,15 +4,14 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from benchgui.diagnosis import thresholds
+from benchgui.diagnosis import overruling, thresholds
 from benchgui.diagnosis.advice import would_add
 from benchgui.diagnosis.cage import Cage
 from benchgui.diagnosis.credibility import doubt_of_voltages
 from benchgui.diagnosis.electrical import Electrical
-from benchgui.diagnosis.lines import db
 from benchgui.diagnosis.observation import Observation
 from benchgui.diagnosis.operating_point import operating_point
-from benchgui.diagnosis.quality import Problem, check_quality
+from benchgui.diagnosis.quality import check_quality
 from benchgui.diagnosis.result import Diagnosis, Fault, Status, Zone, ZoneResult
 from benchgui.diagnosis.speed import alias_level
 from benchgui.diagnosis.turning import best_slip
@@ -20,11 +19,8 @@ from benchgui.diagnosis.views import spectra
 from benchgui.diagnosis.windows import Window, combine, window_spans
 from benchgui.diagnosis.wiring import check_wiring
 from benchgui.diagnosis.zones import JUDGES, stator
-from benchgui.domain import CURRENTS, VOLTAGES, Description, Motor, Recording, Role
-from benchgui.domain.wording import listed
-
-_READ_FROM_LINES = (Zone.ROTOR, Zone.LOAD, Zone.AIR_GAP, Zone.BEARINGS)
-_CUTS = ("gaps", "repeated", "missing", "start_up", "unsteady")
+from benchgui.domain import CURRENTS, VOLTAGES, Description, Motor, Recording
+from benchgui.domain.wording import figure, listed
 
 
 def diagnose(
@@ -66,15 +62,7 @@ def _diagnose_whole(
             remarks=tuple(text for text in remarks if text != str(cause)),
         )
 
-    wiring = check_wiring(quality.usable, motor, quality.supply_hz)
-    roles = [role for role in CURRENTS + VOLTAGES if role in quality.usable and role not in wiring.suspects]
-    electrical = Electrical.of(quality.usable, roles, quality.supply_hz)
-    mistakes = wiring.mistakes
-    if electrical.voltage is None and set(roles) & set(VOLTAGES):
-        mistakes += ("The current does not lag the voltage as a motor's does. Check the probes' phases.",)
-    elif doubt := doubt_of_voltages(electrical, motor):
-        mistakes += (doubt,)
-        electrical = Electrical.of(quality.usable, [r for r in roles if r in CURRENTS], quality.supply_hz)
+    electrical, mistakes = _credible_channels(quality.usable, motor, quality.supply_hz)
     remarks += mistakes
     if left_out := [
         role for role in CURRENTS + VOLTAGES if role in quality.usable and role not in electrical.roles
@@ -92,9 +80,9 @@ def _diagnose_whole(
         seen = Observation.of(electrical, quality.span_s[0], motor, speed_rpm, baseline, slip)
         cage = Cage.of(seen)
     zones = {zone: judge(seen, cage) for zone, judge in JUDGES.items()}
-    _set_aside_among_aliases(zones, alias_level(electrical))
-    _set_aside_after_a_step(zones)
-    _name_true_causes(zones, recording, electrical, quality.problems, mistakes)
+    overruling.set_aside_among_aliases(zones, alias_level(electrical))
+    overruling.set_aside_after_a_step(zones)
+    overruling.name_true_causes(zones, recording, electrical, quality.problems, mistakes)
     return Diagnosis(
         source=recording.source,
         simulated=recording.simulated,
@@ -111,6 +99,20 @@ def _diagnose_whole(
         unbalance=stator.trace(seen, zones[Zone.STATOR]),
         balance=stator.balance(seen),
     )
+
+
+def _credible_channels(
+    usable: Recording, motor: Motor, supply_hz: float
+) -> tuple[Electrical, tuple[str, ...]]:
+    """With the mistakes for which the others are left out."""
+    wiring = check_wiring(usable, motor, supply_hz)
+    roles = [role for role in CURRENTS + VOLTAGES if role in usable and role not in wiring.suspects]
+    electrical = Electrical.of(usable, roles, supply_hz)
+    if electrical.voltage is None and set(roles) & set(VOLTAGES):
+        doubt = "The current does not lag the voltage as a motor's does. Check the probes' phases."
+    elif doubt := doubt_of_voltages(electrical, motor):
+        electrical = Electrical.of(usable, [role for role in roles if role in CURRENTS], supply_hz)
+    return electrical, (*wiring.mistakes, doubt) if doubt else wiring.mistakes
 
 
 def undiagnosed(duration_s: float, cause: str, remedy: str) -> Diagnosis:
@@ -133,53 +135,5 @@ def _unfit_baseline(baseline: Diagnosis, electrical: Electrical) -> str:
         < electrical.current_a / current_a
         < 1 + thresholds.LIKE_CURRENT + by_short
     ):
-        return f"it draws {current_a:.3g} A, not {electrical.current_a:.3g} A, so its load differs"
+        return f"it draws {figure(current_a)} A, not {figure(electrical.current_a)} A, so its load differs"
     return ""
-
-
-def _set_aside_among_aliases(zones: dict[Zone, ZoneResult], level: float) -> None:
-    explanation = f"The spectrum is crowded with lines of up to {db(level):.0f} dB that look like aliases."
-    for zone in _READ_FROM_LINES:
-        if any(finding.level_db < db(2 * level) for finding in zones[zone].findings):
-            remedy = "Sample faster, or through an anti-alias filter."
-            zones[zone] = ZoneResult(zone, Status.NOT_JUDGED, explanation, remedy)
-
-
-def _set_aside_after_a_step(zones: dict[Zone, ZoneResult]) -> None:
-    """A fault that switches in and out spreads lines all over the spectrum."""
-    if any(finding.spans_s for finding in zones[Zone.STATOR].findings):
-        explanation, remedy = (
-            "The stator's fault comes and goes, which blurs the spectrum.",
-            "Repair it first.",
-        )
-        for zone in _READ_FROM_LINES:
-            zones[zone] = ZoneResult(zone, Status.NOT_JUDGED, explanation, remedy)
-
-
-def _name_true_causes(
-    zones: dict[Zone, ZoneResult],
-    recording: Recording,
-    electrical: Electrical,
-    problems: tuple[Problem, ...],
-    mistakes: tuple[str, ...],
-) -> None:
-    """A zone that lacks a channel or some seconds only because they were unfit says so first."""
-    lost: set[Role] = {
-        role for role in CURRENTS + VOLTAGES if role in recording and role not in electrical.roles
-    }
-    dropped = [str(problem) for problem in problems if lost & set(problem.roles)] + list(mistakes)
-    shortened = electrical.recording.duration_s < 0.9 * recording.duration_s
-    cut = [str(problem) for problem in problems if shortened and problem.kind in _CUTS]
-    causes = {
-        Zone.ROTOR: cut + dropped,
-        Zone.LOAD: cut,
-        Zone.STATOR: dropped,
-        Zone.SUPPLY: dropped if lost & set(VOLTAGES) else [],
-    }
-    for zone, texts in causes.items():
-        result = zones[zone]
-        if texts and result.status is Status.NOT_JUDGED:
-            if zone in (Zone.ROTOR, Zone.LOAD):
-                zones[zone] = replace(result, explanation=f"{texts[0]} {result.explanation}")
-            else:
-                zones[zone] = replace(result, explanation=texts[0], remedy="")

@@ -4,6 +4,7 @@ import cmath
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -56,33 +57,11 @@ class Observation:
     ) -> "Observation":
         supply_hz = electrical.supply_hz
         rating = Rating.of(motor, electrical)
-        motor = rating.motor
         remarks = []
         if rating.doubt:
             remarks.append(f"{rating.doubt}, so the load is not worked out from it. Check the probe factors.")
         load = load_range(electrical, rating)
-        rough = rough_slip(load, rating, supply_hz)
-        band = _widened(rough, electrical, rating)._replace(low=0.0)
-        if motor.rated_current_a and rating.current_pu:
-            band = band._replace(high=min(band.high, 1.3 * rough.high))
-        exact = speed.slip_from_lines(electrical, motor, band)
-        if given := speed.given_speed(electrical.recording, speed_rpm):
-            stated = f"The {given.source}, {given.rpm:.0f} rpm,"
-            if (found := speed.slip_at_speed(given, supply_hz, motor)) is None:
-                remarks.append(
-                    f"{stated} does not fit this motor on {supply_hz:.1f} Hz and is not used. "
-                    "Check it, its unit and the number of poles."
-                )
-            elif given.source == speed.ENTERED_SPEED and (witness := _against(found[0], exact, rough)):
-                # Most often it is the nameplate's speed, entered for a motor at part load.
-                remarks.append(
-                    f"{stated} is not used: it disagrees with the {witness}. Measure it at this load."
-                )
-                rough = rough._replace(low=min(rough.low, found[0].low), high=max(rough.high, found[0].high))
-            else:
-                exact = found[0]
-            if found and not motor.pole_pairs:
-                motor = replace(motor, poles=2 * found[1])
+        motor, rough, exact, speed_remarks = _slips(electrical, rating, load, speed_rpm)
         exact = known_slip or exact
         if exact and electrical.voltage is None and (motor.rated_slip or load.value is None):
             load = load_at_slip(exact, rating, supply_hz)
@@ -101,7 +80,7 @@ class Observation:
             circuit,
             ripple,
             baseline,
-            tuple(remarks),
+            (*remarks, *speed_remarks),
         )
 
     @cached_property
@@ -153,6 +132,42 @@ class Observation:
     def baseline_value(self, key: str) -> float | None:
         indicator = self.baseline.indicators.get(key) if self.baseline else None
         return indicator.value if indicator else None
+
+
+class _Slips(NamedTuple):
+    motor: Motor
+    """With its poles, if only the speed tells them."""
+    rough: Range
+    exact: Range | None
+    remarks: tuple[str, ...] = ()
+
+
+def _slips(electrical: Electrical, rating: Rating, load: Range, speed_rpm: float | None) -> _Slips:
+    """A given speed counts, unless the nameplate or the signals contradict it."""
+    motor, supply_hz = rating.motor, electrical.supply_hz
+    rough = rough_slip(load, rating, supply_hz)
+    band = _widened(rough, electrical, rating)._replace(low=0.0)
+    if motor.rated_current_a and rating.current_pu:
+        band = band._replace(high=min(band.high, 1.3 * rough.high))
+    by_lines = speed.slip_from_lines(electrical, motor, band)
+    given = speed.given_speed(electrical.recording, speed_rpm)
+    if given is None:
+        return _Slips(motor, rough, by_lines)
+    stated = f"The {given.source}, {given.rpm:.0f} rpm,"
+    if (found := speed.slip_at_speed(given, supply_hz, motor)) is None:
+        remark = (
+            f"{stated} does not fit this motor on {supply_hz:.1f} Hz and is not used. "
+            "Check it, its unit and the number of poles."
+        )
+        return _Slips(motor, rough, by_lines, (remark,))
+    slip, pole_pairs = found
+    motor = motor if motor.pole_pairs else replace(motor, poles=2 * pole_pairs)
+    if given.source == speed.ENTERED_SPEED and (witness := _against(slip, by_lines, rough)):
+        # Most often it is the nameplate's speed, entered for a motor at part load.
+        remark = f"{stated} is not used: it disagrees with the {witness}. Measure it at this load."
+        either = rough._replace(low=min(rough.low, slip.low), high=max(rough.high, slip.high))
+        return _Slips(motor, either, by_lines, (remark,))
+    return _Slips(motor, rough, slip)
 
 
 def _against(entered: Range, by_lines: Range | None, rough: Range) -> str:

@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from benchgui.diagnosis.electrical import Electrical
 from benchgui.domain import InputError, Motor
+from benchgui.domain.wording import figure
 
 LEAKAGE_PU = 0.19
 """Of the Γ circuit: a starting current near six times the rated one."""
@@ -42,54 +44,31 @@ class Rating:
         motor = _with_supply_hz(motor, electrical.supply_hz)
         rated_hz = motor.supply_hz or electrical.supply_hz
         frequency_pu = electrical.supply_hz / rated_hz
-        measured_v = (
-            electrical.voltage_v if (electrical.voltage_v or 0) > _LEAST_MAINS_V * frequency_pu else None
-        )
-        rated_v = motor.rated_voltage_v or (measured_v and measured_v / min(frequency_pu, 1))
-        power_kw = motor.rated_power_kw
-        if power_kw is None and motor.rated_current_a:
-            power_kw = 0.75 * math.sqrt(3) * (rated_v or 400) * motor.rated_current_a / 1000
-        stated = power_kw is not None
-        if not stated and measured_v:
-            power_kw = math.sqrt(3) * measured_v * electrical.current_a / 1000
-        size_kw = min(max(power_kw or _MIDDLING_KW, 0.2), 500)
-        efficiency = 0.975 - 0.19 * size_kw**-0.35
-        power_factor = motor.power_factor or 0.92 - (0.05 + 0.045 * (motor.pole_pairs or 2)) * size_kw**-0.22
-        rated_a = motor.rated_current_a
-        if stated and power_kw and rated_v:
-            output_a = 1000 * power_kw / (math.sqrt(3) * rated_v)
-            if rated_a and motor.rated_power_kw and motor.power_factor:
-                efficiency = min(max(output_a / rated_a / power_factor, 0.4), 0.98)
-            elif rated_a and motor.rated_power_kw:
-                power_factor = min(max(output_a / rated_a / efficiency, 0.45), 0.9)
-            rated_a = rated_a or output_a / efficiency / power_factor
-        slip = motor.rated_slip or 0.05 * size_kw**-0.32
-
-        stator_ohm_pu = 0.55 * power_factor * max(1 - efficiency / (1 - slip), 0.02)
-        if motor.stator_resistance_ohm and rated_a and rated_v:
-            stator_ohm_pu = min(motor.stator_resistance_ohm * math.sqrt(3) * rated_a / rated_v, 0.3)
-        current_pu = electrical.current_a / rated_a if rated_a else None
-        flux_pu = min(1, 1 / frequency_pu)
+        plate = _completed(motor, electrical, frequency_pu)
+        current_pu = electrical.current_a / plate.current_a if plate.current_a else None
+        # Above the rated frequency an inverter holds the rated voltage, and the field weakens.
+        flux_pu = usual_flux_pu = min(1, 1 / frequency_pu)
+        doubt = ""
         if electrical.voltage_v and motor.rated_voltage_v:
             flux_pu = electrical.voltage_v / motor.rated_voltage_v / frequency_pu
-        doubt = ""
-        if not _CREDIBLE_FLUX_PU[0] < flux_pu < _CREDIBLE_FLUX_PU[1]:
-            doubt = f"The voltage reads {electrical.voltage_v:.3g} V where {rated_v:.3g} V is rated"
-        elif current_pu and not _CREDIBLE_CURRENT_PU[0] < current_pu < _CREDIBLE_CURRENT_PU[1]:
-            doubt = f"The current reads {electrical.current_a:.3g} A where about {rated_a:.3g} A is rated"
-        if doubt:
-            current_pu, flux_pu = None, 1.0
+            if not _CREDIBLE_FLUX_PU[0] * usual_flux_pu < flux_pu < _CREDIBLE_FLUX_PU[1]:
+                rated = f"{figure(motor.rated_voltage_v)} V is rated"
+                doubt = f"The voltage reads {figure(electrical.voltage_v)} V where {rated}"
+        least_pu, most_pu = _CREDIBLE_CURRENT_PU
+        if current_pu and plate.current_a and not (doubt or least_pu * usual_flux_pu < current_pu < most_pu):
+            rated = f"about {figure(plate.current_a)} A is rated"
+            doubt = f"The current reads {figure(electrical.current_a)} A where {rated}"
         return cls(
-            motor,
-            power_kw,
-            slip * rated_hz,
-            power_factor,
-            efficiency,
-            current_pu,
-            flux_pu,
-            frequency_pu,
-            stator_ohm_pu,
-            doubt,
+            motor=motor,
+            power_kw=plate.power_kw,
+            slip_hz=plate.slip * rated_hz,
+            power_factor=plate.power_factor,
+            efficiency=plate.efficiency,
+            current_pu=None if doubt else current_pu,
+            flux_pu=usual_flux_pu if doubt else flux_pu,
+            frequency_pu=frequency_pu,
+            stator_ohm_pu=plate.stator_ohm_pu,
+            doubt=doubt,
         )
 
     @property
@@ -114,6 +93,40 @@ class Rating:
         torque_pu = load * self.air_gap_pu / self.flux_pu
         reactive = self.magnetising_pu * self.flux_pu + LEAKAGE_PU * torque_pu**2 / self.flux_pu
         return complex(torque_pu + self.lost_pu(math.hypot(torque_pu, reactive)), reactive)
+
+
+class _Plate(NamedTuple):
+    power_kw: float | None
+    current_a: float | None
+    slip: float
+    power_factor: float
+    efficiency: float
+    stator_ohm_pu: float
+
+
+def _completed(motor: Motor, electrical: Electrical, frequency_pu: float) -> _Plate:
+    """A size that is guessed from the signals gives typical figures, but never a rated current."""
+    measured_v = electrical.voltage_v if (electrical.voltage_v or 0) > _LEAST_MAINS_V * frequency_pu else None
+    rated_v = motor.rated_voltage_v or (measured_v and measured_v / min(frequency_pu, 1))
+    stated_kw, rated_a = motor.rated_power_kw, motor.rated_current_a
+    if stated_kw is None and rated_a:
+        stated_kw = 0.75 * math.sqrt(3) * (rated_v or 400) * rated_a / 1000
+    power_kw = stated_kw or (measured_v and math.sqrt(3) * measured_v * electrical.current_a / 1000)
+    size_kw = min(max(power_kw or _MIDDLING_KW, 0.2), 500)
+    slip = motor.rated_slip or 0.05 * size_kw**-0.32
+    efficiency = 0.975 - 0.19 * size_kw**-0.35
+    power_factor = motor.power_factor or 0.92 - (0.05 + 0.045 * (motor.pole_pairs or 2)) * size_kw**-0.22
+    if stated_kw and rated_v:
+        output_a = 1000 * stated_kw / (math.sqrt(3) * rated_v)
+        if rated_a and motor.rated_power_kw and motor.power_factor:
+            efficiency = min(max(output_a / rated_a / power_factor, 0.4), 0.98)
+        elif rated_a and motor.rated_power_kw:
+            power_factor = min(max(output_a / rated_a / efficiency, 0.45), 0.9)
+        rated_a = rated_a or output_a / efficiency / power_factor
+    stator_ohm_pu = 0.55 * power_factor * max(1 - efficiency / (1 - slip), 0.02)
+    if motor.stator_resistance_ohm and rated_a and rated_v:
+        stator_ohm_pu = min(motor.stator_resistance_ohm * math.sqrt(3) * rated_a / rated_v, 0.3)
+    return _Plate(power_kw, rated_a, slip, power_factor, efficiency, stator_ohm_pu)
 
 
 def _with_supply_hz(motor: Motor, measured_hz: float) -> Motor:

@@ -229,10 +229,6 @@ class Diagnosis(Struct, frozen=True, kw_only=True, eq=False):
         return msgspec.json.decode(to_json(fields))
 
 
-def percent(share: float, digits: int = 1) -> str:
-    return f"{100 * share:.{digits}f} %"
-
-
 def _finding_fields(finding: Finding) -> dict[str, Any]:
     always = {"bars": None} if finding.fault is Fault.BROKEN_BARS else {}
-    return msgspec.json.decode(to_json(finding)) | (always if finding.bars is None else {})
+    return always | msgspec.json.decode(to_json(finding))

@@ -28,6 +28,14 @@ class GivenSpeed(NamedTuple):
     source: str
 
 
+class _Candidate(NamedTuple):
+    """A line that could be f·(order·(1 − slip) ± 1)."""
+
+    slip: float
+    amplitude: float
+    order: float
+
+
 def pole_pair_choices(motor: Motor) -> tuple[int, ...]:
     return (motor.pole_pairs,) if motor.pole_pairs else _USUAL_POLE_PAIRS
 
@@ -64,7 +72,7 @@ def slip_from_lines(electrical: Electrical, motor: Motor, band: Range) -> Range 
         found
         for pole_pairs in pole_pair_choices(motor)[:2]
         for found in _slips_of(electrical, 1 / pole_pairs, band)
-        if not _is_flicker(electrical, supply_hz * (1 - found[0]) / pole_pairs, found[1])
+        if not _is_flicker(electrical, supply_hz * (1 - found.slip) / pole_pairs, found.amplitude)
     ]
     shaft = _likeliest(by_shaft, lines.bin_hz / supply_hz, "f ± fr line")
     if not (motor.rotor_bars and motor.pole_pairs):
@@ -72,7 +80,7 @@ def slip_from_lines(electrical: Electrical, motor: Motor, band: Range) -> Range 
     by_slots = _slips_of(electrical, motor.rotor_bars / motor.pole_pairs, band)
     if shaft is not None:
         # The count of bars is more often wrong than the count of poles.
-        by_slots = [found for found in by_slots if shaft.low / 1.03 <= found[0] <= shaft.high * 1.03]
+        by_slots = [found for found in by_slots if shaft.low / 1.03 <= found.slip <= shaft.high * 1.03]
     return _likeliest(by_slots, lines.bin_hz / supply_hz, "slot harmonics") or shaft
 
 
@@ -114,8 +122,7 @@ def alias_level(electrical: Electrical) -> float:
     return max(strays) if len(strays) >= count else 0.0
 
 
-def _slips_of(electrical: Electrical, order: float, band: Range) -> list[tuple[float, float, float]]:
-    """Slip, amplitude and `order` of each line that could be f·(order·(1 − s) ± 1)."""
+def _slips_of(electrical: Electrical, order: float, band: Range) -> list[_Candidate]:
     lines, supply_hz = electrical.current_lines, electrical.supply_hz
     found = []
     for side in (-1, 1):
@@ -129,14 +136,14 @@ def _slips_of(electrical: Electrical, order: float, band: Range) -> list[tuple[f
             if _is_alias(line, electrical) or not (line.stands_out or searched_bins < _FEW_BINS):
                 continue
             turning_hz = supply_hz - line.hz if order < 1 and side < 0 else line.hz - side * supply_hz
-            found.append((max(1 - turning_hz / (order * supply_hz), 0.0), line.amplitude, order))
+            found.append(_Candidate(max(1 - turning_hz / (order * supply_hz), 0.0), line.amplitude, order))
     return found
 
 
-def _likeliest(found: list[tuple[float, float, float]], bin_share: float, source: str) -> Range | None:
+def _likeliest(found: list[_Candidate], bin_share: float, source: str) -> Range | None:
     if not found:
         return None
-    slip, strongest, order = max(found, key=lambda each: each[1])
+    slip, strongest, order = max(found, key=lambda each: each.amplitude)
     # A broken bar repeats f ± fr at 2sf further on, at times more strongly.
     for other, amplitude, its_order in sorted(found):
         repeats = [other * (1 + 2 * count / order) for count in (1, 2)]

@@ -1,7 +1,7 @@
-"""Every limit that a verdict depends on, with its source. docs/diagnosis.md explains the method.
+"""The limits between fine and faulty, with their sources. docs/diagnosis.md explains the method.
 
 LIAS, ITSC and "nine-class" are the public recordings credited there. "Judgement" marks a limit that no
-recording or standard settles.
+recording or standard settles. The margins that tell one cause of a line from another stand beside their use.
 """
 
 # --- Any line ---

@@ -52,9 +52,7 @@ class Correction(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
 
     def __str__(self) -> str:
         roles = " and ".join(self.roles)
-        return (
-            f"multiply {roles} by {self.factor:.3g}" if self.action == "scale" else f"{self.action} {roles}"
-        )
+        return f"multiply {roles} by {self.factor:g}" if self.action == "scale" else f"{self.action} {roles}"
 
     def applied_to(self, probe: Probe) -> Probe:
         if probe.role not in self.roles:

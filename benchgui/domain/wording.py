@@ -12,6 +12,15 @@ def count_of(count: int, noun: str = "session") -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def figure(value: float, digits: int = 3) -> str:
+    """To so many significant digits, as "6,600" and never "6.6e+03"."""
+    return f"{float(f'{value:.{digits}g}'):,.12g}"
+
+
+def percent(share: float, digits: int = 1) -> str:
+    return f"{100 * share:.{digits}f} %"
+
+
 def duration_text(duration_s: float) -> str:
     if duration_s < 99.5:
         return f"{duration_s:.3g} s" if duration_s >= 1 else f"{1000 * duration_s:.3g} ms"

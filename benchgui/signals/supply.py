@@ -1,7 +1,7 @@
 """Finding the supply in a signal, following its phase, and demodulating on it."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -80,23 +80,14 @@ class Envelope:
         """What is left of a line at this distance from the carrier."""
         return np.sinc(np.asarray(offset_hz) / self.carrier_hz) ** self.cycles
 
-    def following(self, track: SupplyTrack) -> "Envelope":
-        """An envelope taken at a fixed frequency, referred to the tracked phase instead."""
-        drift_rad = track.phase_at(self.times_s) - math.tau * self.carrier_hz * self.times_s
-        return replace(self, values=self.values * np.exp(-1j * drift_rad))
 
-
-def complex_envelope(
-    signals: FloatArray, rate_hz: float, carrier: float | SupplyTrack, cycles: int = 3
-) -> Envelope:
-    """Demodulate at a fixed frequency or on a tracked phase, at about four points a cycle.
+def complex_envelope(signals: FloatArray, rate_hz: float, carrier_hz: float, cycles: int = 3) -> Envelope:
+    """Demodulate at a fixed frequency, at about four points a cycle.
 
     The filter is `cycles` one-cycle averages in a row, so it has a null on every harmonic and on DC.
     Only points that the filter covers wholly are kept: half its length is lost at each end.
     """
-    if isinstance(carrier, SupplyTrack):
-        return complex_envelope(signals, rate_hz, carrier.mean_hz, cycles).following(carrier)
-    period = rate_hz / carrier
+    period = rate_hz / carrier_hz
     if not (period > 2 and signals.shape[-1] >= (cycles + 2) * (period + 2)):
         raise InputError(f"following the supply takes at least {cycles + 3} of its cycles")
     step = max(1, int(period / _POINTS_A_CYCLE))
@@ -105,19 +96,11 @@ def complex_envelope(
     values = _filter_and_thin(signals, 2 * taps * turns, step)
     starts = np.arange(values.shape[-1]) * step
     values *= np.exp(-1j * math.tau / period * starts)
-    return Envelope(values, (starts + (len(taps) - 1) / 2) / rate_hz, rate_hz / step, carrier, cycles)
-
-
-def track_supply(
-    signal: FloatArray, rate_hz: float, supply_hz: float | None = None, smoothing_s: float = 0.25
-) -> SupplyTrack:
-    """Follow the phase of the fundamental, near `supply_hz` if that is given."""
-    envelope = complex_envelope(signal, rate_hz, supply_hz or fundamental_hz(signal, rate_hz))
-    return track_phasor(envelope, envelope.values, smoothing_s)
+    return Envelope(values, (starts + (len(taps) - 1) / 2) / rate_hz, rate_hz / step, carrier_hz, cycles)
 
 
 def track_phasor(envelope: Envelope, phasor: ComplexArray, smoothing_s: float) -> SupplyTrack:
-    """The track of one phasor, such as a row or a sequence component, of a fixed-frequency envelope."""
+    """The track of one phasor, such as a row or a sequence component, of an envelope."""
     drift_rad = smooth(np.unwrap(np.angle(phasor)), smoothing_s * envelope.rate_hz)
     return SupplyTrack(envelope.times_s, math.tau * envelope.carrier_hz * envelope.times_s + drift_rad)
 

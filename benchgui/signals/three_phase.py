@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchgui.domain import CURRENTS, LINE_VOLTAGES, PHASE_VOLTAGES, FloatArray, Recording, Role
-from benchgui.signals.spectrum import taper
-from benchgui.signals.supply import ComplexArray, SupplyTrack, complex_envelope
+from benchgui.signals.supply import ComplexArray
 
 Signals = Recording | Mapping[Role, Any]
 
@@ -62,12 +61,6 @@ def instantaneous_power(signals: Signals) -> tuple[FloatArray, FloatArray] | Non
         return None
     power = 1.5 * space_vector(voltages) * space_vector(currents).conj()
     return power.real, power.imag
-
-
-def phasors(signals: FloatArray, rate_hz: float, supply: float | SupplyTrack) -> ComplexArray:
-    """The peak phasor of each row's fundamental. Give a track if the frequency may wander."""
-    values = complex_envelope(signals, rate_hz, supply, cycles=1).values
-    return values @ taper("hann", values.shape[-1])
 
 
 def sequence_components(phases: NDArray) -> Sequences:

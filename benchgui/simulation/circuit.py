@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchgui.domain import InputError, Motor
+from benchgui.domain.wording import figure
 from benchgui.simulation.nameplates import Rating, rating_of
 
 _FRICTION_SHARE = 0.01  # of rated torque, at rated speed
@@ -42,7 +43,7 @@ class Circuit:
         if stator_loss_w <= 0:
             raise InputError(
                 f"this nameplate cannot be simulated: its voltage, current and power factor give "
-                f"{input_w / 1000:.3g} kW, too little for a rated_power_kw of {rating.power_w / 1000:g}"
+                f"{figure(input_w / 1000)} kW, too little for a rated_power_kw of {rating.power_w / 1000:g}"
             )
         stator_ohm = motor.stator_resistance_ohm or _COPPER_SHARE * stator_loss_w / (1.5 * current_a**2)
         terminal = current_a * complex(rating.power_factor, -reactive_share)
@@ -93,7 +94,7 @@ class Circuit:
         high = min(omega, omega * self.rotor_ohm / parallel_ohm)  # breakdown
         low = -high
         if surplus_nm(high) < 0 or surplus_nm(low) > 0:
-            raise InputError(f"the motor cannot hold a load of {load_nm:.3g} N·m on this supply")
+            raise InputError(f"the motor cannot hold a load of {figure(load_nm)} N·m on this supply")
         for _ in range(50):
             middle = (low + high) / 2
             low, high = (middle, high) if surplus_nm(middle) < 0 else (low, middle)

@@ -82,7 +82,7 @@ def assert_every_mistake_is_put_right(signals, roles, rate_hz=RATE_HZ):
     for name, instead in single_mistakes(signals, roles):
         recording = wired(signals, roles, rate_hz, **instead)
         wiring = check_wiring(recording)
-        assert not wiring.ok, name
+        assert wiring.mistakes, name
         if set(instead) >= set(roles.split()) & set(CURRENTS) and name.endswith(("dead", "clipped")):
             continue  # No current is left to diagnose.
         assert any(restores(recording, reading, signals) for reading in wiring.readings), (
@@ -91,10 +91,15 @@ def assert_every_mistake_is_put_right(signals, roles, rate_hz=RATE_HZ):
         )
         assert len(wiring.readings) <= 4
         for reading in wiring.readings:
-            assert not reading.corrections or check_wiring(corrected(recording, reading)).ok, (name, reading)
+            assert not reading.corrections or not check_wiring(corrected(recording, reading)).mistakes, (
+                name,
+                reading,
+            )
         trusted = [role for role in recording.roles if role not in wiring.suspects]
         assert set(trusted) & set(CURRENTS), name
-        assert check_wiring(Recording.from_arrays(rate_hz, **{role: recording[role] for role in trusted})).ok
+        assert not check_wiring(
+            Recording.from_arrays(rate_hz, **{role: recording[role] for role in trusted})
+        ).mistakes
 
 
 @each_channel_set
@@ -195,7 +200,9 @@ def test_a_modest_factor_error_in_one_of_two_currents_shows_in_the_harmonics(loa
 @pytest.mark.parametrize("turns_percent", [1, 3, 5])
 def test_a_short_is_not_taken_for_a_wiring_mistake(load_percent, phase, turns_percent):
     faults = Faults(shorted_turns_percent=turns_percent, short_phase=phase)
-    assert check_wiring(wired(bench_signals(load_percent=load_percent, faults=faults), "ia ib vab vbc")).ok
+    assert not check_wiring(
+        wired(bench_signals(load_percent=load_percent, faults=faults), "ia ib vab vbc")
+    ).mistakes
 
 
 @pytest.mark.parametrize("roles", ["ia ib vab vbc", "ia ib ic va vb vc"])
@@ -223,7 +230,7 @@ def test_mistakes_made_on_real_records(shared, name, roles):
     channels = [*CURRENTS, *PHASE_VOLTAGES, "-", "-"]
     recording = read(shared / f"data/lias-broken-bars/{name}.csv", channels=channels).span(0, 1)
     signals = with_line_voltages(recording)
-    assert check_wiring(wired(signals, roles, recording.rate_hz), Motor(rated_voltage_v=400)).ok
+    assert not check_wiring(wired(signals, roles, recording.rate_hz), Motor(rated_voltage_v=400)).mistakes
     assert_every_mistake_is_put_right(signals, roles, recording.rate_hz)
 
 
@@ -236,4 +243,4 @@ def test_a_real_winding_fault_is_no_wiring_mistake(shared):
             for rows in ([0, 1, 2], [0, 1], [1, 2], [0, 2]):
                 channels = tuple(recording.channels[row] for row in rows)
                 wiring = check_wiring(replace(recording, channels=channels, samples=recording.samples[rows]))
-                assert wiring.ok, (path, wiring)
+                assert not wiring.mistakes, (path, wiring)

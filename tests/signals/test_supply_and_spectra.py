@@ -5,12 +5,11 @@ from hypothesis import strategies as st
 
 from benchgui.domain import InputError, Recording, Role
 from benchgui.signals.spectrum import WINDOWS, amplitude_spectrum, db_re_fundamental, fast_length, spectrogram
-from benchgui.signals.supply import complex_envelope, fundamental_hz, resample_on_phase, track_supply
+from benchgui.signals.supply import complex_envelope, fundamental_hz, resample_on_phase, track_phasor
 from benchgui.signals.three_phase import (
     instantaneous_power,
     phase_currents,
     phase_voltages,
-    phasors,
     sequence_components,
 )
 
@@ -46,7 +45,8 @@ def test_resampling_on_the_tracked_phase_sharpens_a_wandering_harmonic():
     t = times(16, 4000)
     angle = 2 * np.pi * 50 * t + 1.5 * np.sin(2 * np.pi * 0.1 * t)
     signal = np.cos(angle) + 0.01 * np.cos(13 * angle)
-    track = track_supply(signal, 4000)
+    envelope = complex_envelope(signal, 4000, 50)
+    track = track_phasor(envelope, envelope.values, 0.25)
     assert np.abs(np.exp(1j * track.phase_at(t)) - np.exp(1j * angle)).max() < 0.05
 
     def thirteenth(samples, rate_hz):
@@ -100,6 +100,6 @@ def test_one_channel_completes_nothing():
 def test_sequence_components():
     angle = 2 * np.pi * 60 * times(0.5, 6000)
     phases = 4 * np.cos(angle - SHIFTS) + 0.2 * np.cos(angle + SHIFTS + 1) + 0.1 * np.cos(angle)
-    assert sequence_components(phasors(phases, 6000, 60)) == pytest.approx(
+    assert sequence_components(complex_envelope(phases, 6000, 60).values[:, 0]) == pytest.approx(
         (4, 0.2 * np.exp(1j), 0.1), abs=1e-6
     )

@@ -9,7 +9,7 @@ from benchgui.diagnosis.quality.cycles import Course, Jump
 from benchgui.diagnosis.quality.problem import Problem
 from benchgui.diagnosis.quality.samples import Clipping, Indices
 from benchgui.domain import Role
-from benchgui.domain.wording import count_of, listed
+from benchgui.domain.wording import count_of, figure, listed
 
 _IN_ONE_PIECE = "Record in one continuous acquisition, at a lower rate if the instrument cannot keep up"
 _INRUSH_RATIO = 2.0
@@ -52,7 +52,7 @@ def held(role: Role, repeats: NDArray[np.bool_], rate_hz: float) -> Problem:
     share = repeats.mean()
     cause = f"{role} has repeated samples: {100 * share:.1f} % are copies of the one before"
     if share > 0.1:
-        cause += f", which leaves {rate_hz * (1 - share):.4g} new values a second"
+        cause += f", which leaves {figure(rate_hz * (1 - share), 4)} new values a second"
     remedy = "Record on the converter's own clock, at 1 kS/s or more, and store each sample once"
     return Problem("repeated", cause, remedy, (role,))
 
@@ -92,7 +92,7 @@ def spikes(role: Role, spans: Indices, rate_hz: float) -> Problem:
 
 
 def clipped(role: Role, unit: str, clipping: Clipping, start_s: float, stop_s: float) -> Problem:
-    level, needed = (f"{value:.3g} {unit}".strip() for value in (clipping.level, 1.2 * clipping.peak))
+    level, needed = (f"{figure(value)} {unit}".strip() for value in (clipping.level, 1.2 * clipping.peak))
     cause = f"{role} is clipped at {level} in {100 * clipping.share:.3g} % of its samples"
     return Problem("clipped", cause, f"Choose a range of ±{needed} or more", (role,), (start_s, stop_s))
 

@@ -20,7 +20,7 @@ from benchgui.diagnosis.wiring.repairs import (
     rated_phase_peak_v,
 )
 from benchgui.domain import CURRENTS, LINE_VOLTAGES, VOLTAGES, Correction, Motor, Recording, Role
-from benchgui.domain.wording import listed
+from benchgui.domain.wording import figure, listed
 
 _CYCLES_USED = 200  # Enough to even out a slow swing of the load.
 # How far a motor's current lags its voltage, with room for probe errors and for an unbalanced supply.
@@ -47,10 +47,6 @@ class Wiring:
     """The likeliest first. Where there are several, the signals cannot decide between them."""
     suspects: tuple[Role, ...] = ()
     """The channels not to trust as they are. One current is always left, as it needs no other to agree."""
-
-    @property
-    def ok(self) -> bool:
-        return not self.mistakes
 
 
 def check_wiring(recording: Recording, motor: Motor | None = None, supply_hz: float | None = None) -> Wiring:
@@ -132,8 +128,8 @@ class _Case:
             state = "driven as a generator" if self.lag_deg > _LAG_GENERATING_DEG[0] else state
             volts = abs(self.voltages.phase_a) * math.sqrt(3 / 2)
             text += (
-                f". The motor is then {state} (power factor {factor:.2f}), on {volts:.3g} V between lines "
-                f"in the order {'a, b, c' if self.currents.forward else 'a, c, b'}"
+                f". The motor is then {state} (power factor {factor:.2f}), on {figure(volts)} V "
+                f"between lines in the order {'a, b, c' if self.currents.forward else 'a, c, b'}"
             )
         corrections = self.repair.corrections + self.currents.corrections + self.voltages.corrections
         return Reading(f"{text}.", corrections)

@@ -10,6 +10,7 @@ import numpy as np
 
 from benchgui.diagnosis.wiring.other_lines import OtherLines
 from benchgui.domain import CURRENTS, LINE_VOLTAGES, VOLTAGES, Correction, Motor, Role
+from benchgui.domain.wording import figure
 
 Phasors = dict[Role, complex]
 
@@ -37,7 +38,7 @@ class Repair:
         nearest = _USUAL_FACTORS[np.abs(np.log(_USUAL_FACTORS / factor)).argmin()]
         rounds = abs(math.log(nearest / factor)) < 0.15 * min(1, abs(math.log(factor)))
         factor = float(f"{nearest if rounds else factor:.3g}")
-        phrase = f"{role} reads {max(factor, 1 / factor):.3g} times too {'low' if factor > 1 else 'high'}"
+        phrase = f"{role} reads {figure(max(factor, 1 / factor))} times too {'low' if factor > 1 else 'high'}"
         return replace(
             self,
             phasors=self.phasors | {role: self.phasors[role] * factor},

@@ -11,10 +11,11 @@ from benchgui.diagnosis.lines import Line, Lines
 from benchgui.diagnosis.load_range import Range
 from benchgui.diagnosis.load_swing import load_swing
 from benchgui.diagnosis.observation import Observation
-from benchgui.diagnosis.result import Fault, Finding, Indicator, Severity, Status, Zone, ZoneResult, percent
+from benchgui.diagnosis.result import Fault, Finding, Indicator, Severity, Status, Zone, ZoneResult
 from benchgui.diagnosis.turning import is_torque_pulse
 from benchgui.diagnosis.views import marked_ripple, marked_sidebands
 from benchgui.domain import FloatArray
+from benchgui.domain.wording import percent
 
 _LEAST_PERIODS = 3.3
 _LEAST_SECONDS = 1.5

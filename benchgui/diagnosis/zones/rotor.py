@@ -9,9 +9,9 @@ from benchgui.diagnosis.evidence import MarkedLine
 from benchgui.diagnosis.lines import db
 from benchgui.diagnosis.load_range import AIR_GAP_POWER
 from benchgui.diagnosis.observation import Observation
-from benchgui.diagnosis.result import Fault, Finding, Indicator, Severity, Status, Zone, ZoneResult, percent
+from benchgui.diagnosis.result import Fault, Finding, Indicator, Severity, Status, Zone, ZoneResult
 from benchgui.diagnosis.views import marked_ripple, marked_sidebands
-from benchgui.domain.wording import count_of, duration_text
+from benchgui.domain.wording import count_of, duration_text, percent
 
 _ADVICE = {
     Severity.SLIGHT: "Avoid frequent starts, and record again soon to see whether it grows.",

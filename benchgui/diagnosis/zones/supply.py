@@ -4,12 +4,12 @@ from benchgui.diagnosis import thresholds
 from benchgui.diagnosis.cage import Cage
 from benchgui.diagnosis.observation import Observation
 from benchgui.diagnosis.result import Indicator, Status, Zone, ZoneResult
-from benchgui.domain.wording import listed
+from benchgui.domain.wording import figure, listed
 
 
 def judge(seen: Observation, cage: Cage) -> ZoneResult:
     figures = seen.supply
-    if not seen.has_voltage:
+    if figures.voltage_v is None:
         explanation = "Without a voltage, only the supply's frequency is known."
         return ZoneResult(Zone.SUPPLY, Status.NOT_JUDGED, explanation, "Record two line voltages too.")
     measured = {
@@ -32,7 +32,7 @@ def judge(seen: Observation, cage: Cage) -> ZoneResult:
         remedy = "Check the voltage probes' factors, then have the supply put right and record again."
         return ZoneResult(Zone.SUPPLY, Status.FAULTY, explanation, remedy, indicators=indicators)
     within = listed([f"{value:.2f} % {name}" for name, (value, _) in known.items()])
-    explanation = f"{figures.voltage_v:.3g} V at {seen.supply_hz:.2f} Hz, with {within}."
+    explanation = f"{figure(figures.voltage_v)} V at {seen.supply_hz:.2f} Hz, with {within}."
     remedy = ""
     if (figures.unbalance_percent or 0) > thresholds.DERATE_ABOVE_UNBALANCE_PERCENT:
         remedy = "This much unbalance heats the motor: keep it below its rated load."

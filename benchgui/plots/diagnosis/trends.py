@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from benchgui.domain.wording import figure
 from benchgui.plots.colouring import Colouring, session_tip
 from benchgui.plots.palette import LabelStyles
 from benchgui.plots.spec import Axis, Layer, Plot, Points, Rule
@@ -34,7 +35,7 @@ def trend_plot(trend: Trend, over: Literal["time", "load"], styles: LabelStyles)
             *style,
             size_px=8,
             ids=tuple(sessions[row].id for row in rows),
-            tips=tuple(f"{session_tip(sessions[row])}\n{y[row]:.3g} {trend.unit}" for row in rows),
+            tips=tuple(f"{session_tip(sessions[row])}\n{figure(y[row])} {trend.unit}" for row in rows),
         )
         for name, style, rows in Colouring(sessions, styles).rows(sessions)
     ]
