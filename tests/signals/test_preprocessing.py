@@ -203,3 +203,10 @@ def test_copies_and_overlapping_pieces_are_found_and_coarse_lookalikes_are_not()
     one, other = (np.round(3 * mains(seconds=4)["ia"] + random.normal(0, 0.3, 32_000)) for _ in range(2))
     signals = [one[:20_000], other, one[12_345:], other.copy(), one[:5], one[:5].copy()]
     assert sorted(overlapping([landmarks(signal) for signal in signals])) == [(0, 2), (1, 3), (4, 5)]
+
+
+def test_a_rounded_or_scaled_copy_is_found_and_a_take_of_the_same_phase_is_not():
+    random = np.random.default_rng(0)
+    one, other = (mains(seconds=4)["ia"] + random.normal(0, 0.007, 32_000) for _ in range(2))
+    marks = map(landmarks, [one, other, one.round(3), np.round(-1000 * other)])
+    assert overlapping([None, *marks]) == {(1, 3), (2, 4)}

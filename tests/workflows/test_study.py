@@ -139,7 +139,7 @@ def test_a_family_that_many_sessions_lack_is_dropped_and_not_the_sessions(projec
     validation = study.validate(project, project.sessions(), AUTO)
     assert not validation.skipped
     assert validation.views == ("spectral features", "modulation features")
-    assert "power features were not used, since 6 sessions lack them" in validation.remarks
+    assert "power features were not used, since 6 sessions cannot give them" in validation.remarks
 
 
 def test_what_a_study_needs_is_said(project):
@@ -165,6 +165,15 @@ def test_what_a_study_needs_is_said(project):
 def test_the_smallest_study_can_be_scored(project, method):
     sessions = [project.sessions()[row] for row in (0, 2, 3, 5)]
     assert study.validate(project, sessions, ModelSettings(method=method)).confusion.sum() == 4
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_session_whose_signals_drop_to_zero_is_left_out(project):
+    recording = take("HM", 99)
+    samples = recording.samples * (np.arange(recording.samples.shape[1]) < 2000)
+    add(project, Recording(recording.rate_hz, recording.channels, samples), label="HM", group="day 0")
+    (flagged,) = study.validate(project, project.sessions(), AUTO).skipped
+    assert "zero for part of the record" in flagged.reason
 
 
 @pytest.mark.parametrize("kind", ["copy", "overlap", "same file"])

@@ -121,8 +121,11 @@ LEVEL_FAMILIES = ("power", "spectral", "modulation")
 def measure(source: Source, family: str, frame: Frame) -> Curves:
     if (cycles := frame.duration_s * source.supply.mean_hz) < _FEWEST_CYCLES:
         raise StudyError(f"features need at least {_FEWEST_CYCLES} supply cycles, and there are {cycles:.0f}")
-    features = FAMILIES[family](source, frame)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        features = FAMILIES[family](source, frame)
     values = np.fromiter(features.values(), float)
+    if not np.isfinite(values).all():
+        raise StudyError("its signals are zero for part of the record; the motor must run throughout")
     return Curves(even_grid(1.0, 0, len(values)), values, "Feature", "Value", _shared(tuple(features)))
 
 

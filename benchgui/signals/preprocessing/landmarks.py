@@ -4,22 +4,30 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from benchgui.domain import FloatArray
 
-Landmarks = NDArray[np.uint64]
-
 _RUN_DOUBLINGS = 6
 _ONE_IN = 256
 _LEAST_SHARED = 0.1
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+_OUTLINE_POINTS = 64
+# Above the rounding of four digits or of 16 bits, and below what probes and mains let two takes agree to.
+_ROUNDING_SHARE = 4e-4
+
+
+class Landmarks(NamedTuple):
+    hashes: NDArray[np.uint64]
+    """Of some runs of 64 samples, picked by their content so that a shifted copy picks the same."""
+    outline: FloatArray
+    """Sizes of some samples, as a unit vector. A whole copy keeps it, whatever its format or factor."""
 
 
 def landmarks(signal: FloatArray) -> Landmarks:
-    """Hashes of some runs of 64 samples, picked by their content so that a shifted copy picks the same."""
     singles = signal.astype(np.float32)
     hashes = singles.view(np.uint32).astype(np.uint64)
     for doubling in range(_RUN_DOUBLINGS):
@@ -27,13 +35,28 @@ def landmarks(signal: FloatArray) -> Landmarks:
         hashes = (mixed ^ (mixed >> np.uint64(29))) + hashes[1 << doubling :]
     picked = hashes[(hashes > 0) & (hashes * _MIXER < np.uint64(2**64 // _ONE_IN))]
     # One more for the whole signal, which may be too short or too regular to have any other.
-    return np.unique(np.append(picked, np.uint64(zlib.crc32(singles.data))))
+    picked = np.unique(np.append(picked, np.uint64(zlib.crc32(singles.data))))
+    # At random, since even steps could all fall on one phase of the supply.
+    sizes = np.abs(signal[np.random.default_rng(len(signal)).integers(len(signal), size=_OUTLINE_POINTS)])
+    return Landmarks(picked, sizes / (np.linalg.norm(sizes) or 1))
 
 
-def overlapping(all_landmarks: Sequence[Landmarks]) -> Iterator[tuple[int, int]]:
-    """The pairs of signals, by index, of which the shorter has a tenth or more in common with the other."""
-    owners = np.repeat(np.arange(len(all_landmarks)), [len(marks) for marks in all_landmarks])
-    _, marks, counts = np.unique(np.concatenate(all_landmarks), return_inverse=True, return_counts=True)
+def overlapping(all_landmarks: Sequence[Landmarks | None]) -> set[tuple[int, int]]:
+    """The pairs of signals, by index, that are the same but for rounding, or that share samples."""
+    from scipy.spatial import KDTree
+
+    rows = [row for row, marks in enumerate(all_landmarks) if marks]
+    if not rows:
+        return set()
+    hashes, outlines = zip(*filter(None, all_landmarks), strict=True)
+    pairs = [*KDTree(outlines).query_pairs(_ROUNDING_SHARE), *_sharing(hashes)]
+    return {(rows[first], rows[second]) for first, second in pairs}
+
+
+def _sharing(hashes: Sequence[NDArray[np.uint64]]) -> Iterator[tuple[int, int]]:
+    """The pairs of which the shorter has a tenth or more in common with the other."""
+    owners = np.repeat(np.arange(len(hashes)), [len(marks) for marks in hashes])
+    _, marks, counts = np.unique(np.concatenate(hashes), return_inverse=True, return_counts=True)
     repeated = counts[marks] > 1
     sharers = defaultdict(list)
     for mark, owner in zip(marks[repeated].tolist(), owners[repeated].tolist(), strict=True):
@@ -42,5 +65,5 @@ def overlapping(all_landmarks: Sequence[Landmarks]) -> Iterator[tuple[int, int]]
     for members, count in Counter(map(tuple, sharers.values())).items():
         shared.update(dict.fromkeys(combinations(members, 2), count))
     for (first, second), count in shared.items():
-        if count >= _LEAST_SHARED * min(len(all_landmarks[first]), len(all_landmarks[second])):
+        if count >= _LEAST_SHARED * min(len(hashes[first]), len(hashes[second])):
             yield first, second

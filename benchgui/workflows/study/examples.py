@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchgui.domain import FloatArray, Progress, Session, StudyError
+from benchgui.domain.wording import count_of
 from benchgui.models.settings import ModelSettings
 from benchgui.models.splits import Split, plan_split
 from benchgui.project import Project
@@ -148,9 +149,8 @@ def usable_views(gathered: Gathered, wanted: Sequence[Sequence[View]]) -> tuple[
         if usable or not isinstance(choices[-1], str):
             views.append((usable or choices)[0])
         elif len(problems := gathered.problems(choices[-1])) < len(gathered.sessions):
-            remarks.append(
-                f"{view_name(choices[-1])} were not used, since {len(problems)} sessions lack them"
-            )
+            lacking = count_of(len(problems))
+            remarks.append(f"{view_name(choices[-1])} were not used, since {lacking} cannot give them")
     return list(dict.fromkeys(views)), tuple(remarks)
 
 

@@ -111,7 +111,8 @@ def gather(
     return Gathered(included, skipped, frame, outcomes)
 
 
-def landmarks_of(project: Project, session: Session) -> Landmarks:
+def landmarks_of(project: Project, session: Session) -> Landmarks | None:
+    """None if it has no usable current."""
     return _Reader(project, session, None).landmarks()
 
 
@@ -175,12 +176,12 @@ class _Reader:
                 CACHE.put(key, outcome := replace(curve, values=values), values.nbytes)
         return outcome
 
-    def landmarks(self) -> Landmarks:
+    def landmarks(self) -> Landmarks | None:
         found = CACHE.get(self._key)
         if found is None:
             try:
                 found = landmarks(self._clean.channel(self._clean.current_role))
             except BenchError:
-                return np.empty(0, dtype=np.uint64)
-            CACHE.put(self._key, found, found.nbytes)
+                return None
+            CACHE.put(self._key, found, sum(part.nbytes for part in found))
         return found
