@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from benchgui.cli.file_options import FileOptions, file_options, mention_unused_nameplate
-from benchgui.cli.output import json_option, print_json, print_refusal, progress_bar
+from benchgui.cli.output import clear_progress_bar, json_option, print_json, print_refusal, progress_bar
 from benchgui.domain import BenchError, Progress
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def command(
         else:
             outcomes = _of_files(paths, options, baseline, progress)
         for outcome in outcomes:
-            _clear_progress_bar()
+            clear_progress_bar()
             if isinstance(outcome, BenchError):
                 print_refusal(outcome)
                 refused = True
@@ -59,11 +59,6 @@ def command(
         raise SystemExit(1)
     if not is_project and options.motor is None:
         mention_unused_nameplate(paths)
-
-
-def _clear_progress_bar() -> None:
-    """Results and the bar share a terminal. Click drops the code where standard error is none."""
-    click.echo("\033[2K\033[G", err=True, nl=False)
 
 
 def _of_files(

@@ -1,13 +1,18 @@
 """`benchgui import`."""
 
+from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from benchgui.cli.file_options import FileOptions, file_options, mention_unused_nameplate
-from benchgui.cli.output import print_refusal, progress_bar
+from benchgui.cli.output import clear_progress_bar, print_refusal, progress_bar
 from benchgui.cli.project_options import project_argument
 from benchgui.domain import InputError, Motor
+
+if TYPE_CHECKING:
+    from benchgui.workflows.importing import Outcome
 
 
 @click.command("import")
@@ -60,22 +65,30 @@ def command(
         plan = ImportPlan(options.choices, details, label_from, again)
     except InputError as error:
         raise click.UsageError(str(error)) from None
-    with progress_bar("Importing") as progress:
-        outcomes = list(import_into(project_path, list(dict.fromkeys(files)), plan, progress))
-    for outcome in outcomes:
-        if outcome.refusal is not None:
-            print_refusal(outcome.refusal)
-            refused = True
-        elif outcome.session is not None and outcome.known:
-            advice = "--again imports it once more"
-            click.echo(
-                f"{outcome.path}: already imported, as session {outcome.session.id}; {advice}", err=True
-            )
-        elif outcome.session is not None:
-            click.echo(f"{outcome.path}: session {outcome.session.id}")
-            for remark in outcome.session.provenance.remarks:
-                click.echo(f"{outcome.path}: {remark}", err=True)
-    added = {each.path: each.session for each in outcomes if each.session and not each.known}
-    mention_unused_nameplate([path for path, each in added.items() if each.description.motor == Motor()])
+    without_nameplate = []
+    with (
+        progress_bar("Importing") as progress,
+        closing(import_into(project_path, list(dict.fromkeys(files)), plan, progress)) as outcomes,
+    ):
+        for outcome in outcomes:
+            _tell(outcome)
+            refused |= outcome.refusal is not None
+            if outcome.session and not outcome.known and outcome.session.description.motor == Motor():
+                without_nameplate.append(outcome.path)
+    mention_unused_nameplate(without_nameplate)
     if refused:
         raise SystemExit(1)
+
+
+def _tell(outcome: "Outcome") -> None:
+    """At once, so that an import that is cut short has named what it saved."""
+    clear_progress_bar()
+    if outcome.refusal is not None:
+        print_refusal(outcome.refusal)
+    elif outcome.session is not None and outcome.known:
+        advice = "--again imports it once more"
+        click.echo(f"{outcome.path}: already imported, as session {outcome.session.id}; {advice}", err=True)
+    elif outcome.session is not None:
+        click.echo(f"{outcome.path}: session {outcome.session.id}")
+        for remark in outcome.session.provenance.remarks:
+            click.echo(f"{outcome.path}: {remark}", err=True)

@@ -39,3 +39,8 @@ def progress_bar(label: str) -> Iterator[Progress]:
         length=_BAR_STEPS, label=label, file=sys.stderr, hidden=not sys.stderr.isatty()
     ) as bar:
         yield lambda fraction, activity: bar.update(round(fraction * _BAR_STEPS) - bar.pos)
+
+
+def clear_progress_bar() -> None:
+    """Results and the bar share a terminal. Click drops the code where standard error is none."""
+    click.echo("\033[2K\033[G", err=True, nl=False)

@@ -89,6 +89,18 @@ def test_a_cancel_keeps_the_files_that_were_finished(folder, tmp_path):
     assert [session.sample_count for session in sessions_of(tmp_path / "a.bench")] == [200]
 
 
+def test_an_interrupted_command_has_named_what_it_saved(folder, tmp_path, cli, monkeypatch):
+    def add_one(project, *arguments, add=Project.add, **options):
+        if project.sessions():
+            raise KeyboardInterrupt
+        return add(project, *arguments, **options)
+
+    monkeypatch.setattr(Project, "add", add_one)
+    result = cli("import", tmp_path / "a.bench", folder)
+    assert result.exit_code == 1 and result.stdout.endswith(": session 1\n")
+    assert [path.name for path in tmp_path.glob("a.bench*")] == ["a.bench"]
+
+
 def test_files_come_in_the_order_of_their_numbers(tmp_path):
     for name in ("run10.csv", "Run2.csv", "run1.csv"):
         (tmp_path / name).touch()

@@ -1,6 +1,6 @@
 """Importing files one after another. A file that is refused changes nothing, and the rest go on."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -69,7 +69,7 @@ def import_files(
 
 def import_into(
     path: Path, files: Sequence[Path], plan: ImportPlan, progress: Progress = no_progress
-) -> Iterator[Outcome]:
+) -> Generator[Outcome, None, None]:
     """As `import_files`, into the project at `path`, which is made only once there is something to put in."""
     with ExitStack() as stack:
         project = cache(lambda: stack.enter_context(Project.open(path, create=True)))
