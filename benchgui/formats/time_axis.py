@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from benchgui.domain import FloatArray, InputError
-from benchgui.domain.wording import first_few
+from benchgui.domain.wording import figure, first_few
 from benchgui.formats.refusal import quoted
 from benchgui.formats.stated_rate import rate_of_step
 from benchgui.formats.table import Column, Table
@@ -28,6 +28,7 @@ _FREQUENCY = re.compile(r"f|freq|frequency|frequenz")
 _NO_TIME = 1e30
 _DAY_S = 86_400
 _SLOWEST_LIKELY_HZ = 100
+_FIRST_DAY_NUMBER = 25_569  # 1970, as spreadsheets count.
 
 
 @dataclass
@@ -189,6 +190,9 @@ def _follow(axis: TimeAxis, table: Table, times: FloatArray, timing: Timing, uni
             axis.doubt = f"its time steps are uneven, as at {table.place(timing.worst)}"
         axis.remarks.append(axis.doubt + (f"; the stated {stated:g} Hz is used" if stated else ""))
         return
+    # Dates as numbers count days. Read as seconds, they would be hours of sampling at many megahertz.
+    if unit_s is None and times[0] >= _FIRST_DAY_NUMBER and timing.step * _DAY_S * _SLOWEST_LIKELY_HZ < 1.01:
+        unit_s = _DAY_S
     rate_hz = rate_of_step(timing.step * (unit_s or 1))
     if stated and unit_s is None:
         rate_hz *= 1000.0 ** (_thousands(rate_hz, stated) or 0)
@@ -200,8 +204,8 @@ def _follow(axis: TimeAxis, table: Table, times: FloatArray, timing: Timing, uni
     axis.rate_is_assumed = unit_s is None and not stated and rate_hz < _SLOWEST_LIKELY_HZ
     if timing.wander:
         axis.remarks.append(
-            f"time is uneven, by up to {timing.wander / rate_hz:.2g} s at {table.place(timing.worst)}; "
-            "the mean rate is used"
+            f"time is uneven, by up to {figure(1000 * timing.wander / rate_hz, 2)} ms at "
+            f"{table.place(timing.worst)}; the mean rate is used"
         )
     _note_breaks(axis, table, times, timing, "time")
 

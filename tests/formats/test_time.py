@@ -136,3 +136,11 @@ def test_time_without_a_unit_that_looks_too_slow_is_remarked_on_and_gives_way(sa
     path = saved(np.arange(100) / 8)
     assert "has no unit" in read(path).remarks[0]
     assert read(path, 8000).rate_hz == 8000
+
+
+@pytest.mark.parametrize("day", [46_000.5, 739_960.25], ids=["spreadsheet", "MATLAB"])
+def test_dates_as_day_numbers_are_not_read_as_seconds(tmp_path, day):
+    columns = np.c_[day + np.arange(4000) / 1000 / 86_400, np.sin(np.arange(4000))]
+    np.savetxt(tmp_path / "a.csv", columns, "%.15g", ",", header="Time,Ia (A)", comments="")
+    recording = read(tmp_path / "a.csv")
+    assert (recording.rate_hz, recording.sample_count) == (pytest.approx(1000, rel=1e-5), 4000)
