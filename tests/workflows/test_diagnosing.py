@@ -12,6 +12,7 @@ from benchgui.domain import Calibration, Cancelled, Description, Probe, Role, Se
 from benchgui.formats.yaml_values import save_yaml
 from benchgui.simulation import CONDITIONS, Faults, VirtualBench, simulate
 from benchgui.workflows import batches, diagnosing
+from benchgui.workflows.diagnosing.baselines import baselines_for
 from tests.making import PROVENANCE
 
 RATE_HZ = 2500
@@ -54,10 +55,8 @@ def test_the_baseline_is_another_reference_of_the_same_motor_at_a_like_load(proj
     near, first, second = (add(project, "HM", raw, load_percent=load) for load in (75, 80, 80))
     unnamed = [add(project, "HM", raw, motor=replace(MOTOR, name="")) for _ in range(2)]
     sessions = project.sessions()
-    assert diagnosing.baseline_for(second, sessions).id == first.id
-    assert diagnosing.baseline_for(first, sessions).id == second.id
-    assert diagnosing.baseline_for(first, [first, near]).id == near.id
-    assert diagnosing.baseline_for(unnamed[0], sessions) is None
+    assert baselines_for([second, first, unnamed[0]], sessions) == [first, second, None]
+    assert baselines_for([first], [first, near]) == [near]
 
 
 def test_a_batch_keeps_its_order_uses_baselines_and_survives_a_bad_session(project):

@@ -4,7 +4,6 @@ from benchgui.workflows.diagnosing.files import diagnose_file, diagnose_files
 from benchgui.workflows.diagnosing.known import KnownVerdicts
 from benchgui.workflows.diagnosing.sessions import (
     SessionDiagnosis,
-    baseline_for,
     diagnose_session,
     diagnose_sessions,
     start_up,
@@ -16,7 +15,6 @@ __all__ = [
     "SessionDiagnosis",
     "Trend",
     "TrendPoint",
-    "baseline_for",
     "diagnose_file",
     "diagnose_files",
     "diagnose_session",

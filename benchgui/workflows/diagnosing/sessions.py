@@ -1,6 +1,5 @@
 """Diagnosing the sessions of a project, each against its motor's healthy baseline."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -8,12 +7,13 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchgui.diagnosis import Diagnosis, StartUp, thresholds
+from benchgui.diagnosis import Diagnosis, StartUp
 from benchgui.diagnosis.engine import undiagnosed
 from benchgui.diagnosis.start_up import find_start_up
 from benchgui.domain import BenchError, Progress, Session, no_progress, part_of
 from benchgui.project import Project
 from benchgui.workflows.batches import in_order
+from benchgui.workflows.diagnosing.baselines import baselines_for
 from benchgui.workflows.diagnosing.stretches import attributed, diagnose_segments
 
 _Case = tuple[Session, Diagnosis | None]  # With its baseline.
@@ -29,37 +29,11 @@ class SessionDiagnosis(NamedTuple):
     """The healthy reference that it was judged against."""
 
 
-def baseline_for(session: Session, candidates: Sequence[Session]) -> Session | None:
-    """The first healthy reference of the same named motor at the nearest like load, never itself."""
-    described = session.description
-
-    def load_gap(other: Session) -> float:
-        one, two = described.load_percent, other.description.load_percent
-        if one is None or two is None:
-            return thresholds.LIKE_LOAD_PERCENT if one == two else math.inf
-        return abs(one - two)
-
-    def likeness(other: Session) -> tuple[object, ...]:
-        roles = ({channel.role for channel in each.calibration.channels} for each in (session, other))
-        return load_gap(other), next(roles) != next(roles), not other.complete, other.started_at, other.id
-
-    fit = [
-        other
-        for other in candidates
-        if other.description.motor.name == described.motor.name != ""
-        and other.id != session.id
-        and _is_reference(other)
-        and other.provenance.simulated == session.provenance.simulated
-        and load_gap(other) <= thresholds.LIKE_LOAD_PERCENT
-    ]
-    return min(fit, key=likeness, default=None)
-
-
 def diagnose_session(
     project: Project, session: Session, progress: Progress = no_progress
 ) -> SessionDiagnosis:
     """With its evidence. A session that cannot be read or has no current is inconclusive, with the cause."""
-    reference = baseline_for(session, project.sessions()) if session.description.motor.name else None
+    (reference,) = baselines_for([session], project.sessions())
     baseline = _diagnose(project, reference, None, part_of(progress, 0, 0.3)) if reference else None
     return _result(session, _diagnose(project, session, baseline, part_of(progress, 0.3, 1)), baseline)
 
@@ -68,8 +42,7 @@ def diagnose_sessions(
     project: Project, sessions: Sequence[Session], progress: Progress = no_progress, evidence: bool = False
 ) -> Iterator[SessionDiagnosis]:
     """On every core, in order. Spectra are kept only if `evidence` is asked for."""
-    candidates = list(filter(_is_reference, project.sessions()))
-    chosen = [baseline_for(session, candidates) for session in sessions]
+    chosen = baselines_for(sessions, project.sessions())
     references = {each.id: each for each in chosen if each}
     judge = _Judge(project, evidence)
     share = len(references) / max(1, len(references) + len(sessions))
@@ -108,10 +81,6 @@ def start_up(project: Project, session: Session) -> StartUp | None:
     """The spectrogram of a direct start, if the session begins with one."""
     stop_s = min(_START_WITHIN_S, _MOST_START_SAMPLES / session.rate_hz)
     return find_start_up(project.read(session.id, 0, stop_s, segment=0), session.description.motor)
-
-
-def _is_reference(session: Session) -> bool:
-    return session.description.is_reference and not session.description.excluded
 
 
 def _diagnose(
