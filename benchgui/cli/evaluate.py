@@ -86,7 +86,8 @@ def _fields(validation: "Validation") -> dict[str, Any]:
 def _text(validation: "Validation") -> str:
     simulated = " (simulated)" if validation.simulated else ""
     noise = "" if validation.snr_db is None else f", tested at {validation.snr_db:g} dB SNR"
-    label_width = max(map(len, validation.labels))
+    labels = [" ".join(label.split()) for label in validation.labels]
+    label_width = max(map(len, labels))
     cell = max(len(str(validation.confusion.max())), len(str(len(validation.labels)))) + 2
     lines = [
         f"{validation.settings.method} on {len(validation.sessions)} sessions{simulated}{noise}",
@@ -99,6 +100,6 @@ def _text(validation: "Validation") -> str:
         "Rows are the true labels, and columns the predicted ones.",
         " " * (label_width + 4) + "".join(f"{n:>{cell}}" for n in range(1, len(validation.labels) + 1)),
     ]
-    for number, (label, row) in enumerate(zip(validation.labels, validation.confusion, strict=True), 1):
+    for number, (label, row) in enumerate(zip(labels, validation.confusion, strict=True), 1):
         lines.append(f"{number:>3} {label:<{label_width}}" + "".join(f"{n or '.':>{cell}}" for n in row))
     return "\n".join(lines)

@@ -8,6 +8,7 @@ import click
 from benchgui.cli.file_options import FileOptions, file_options
 from benchgui.cli.output import json_option, print_json, print_refusal, print_table
 from benchgui.domain import BenchError
+from benchgui.domain.wording import figure
 
 
 @click.command("inspect")
@@ -33,14 +34,14 @@ def command(files: tuple[Path, ...], options: FileOptions, as_json: bool) -> Non
 
 def _print_text(summary: dict[str, Any]) -> None:
     rate_hz, samples = summary["rate_hz"], summary["samples"]
-    timing = (
-        f" at {rate_hz:.7g} Hz ({samples / rate_hz:.4g} s)" if rate_hz else "; no rate, so give --rate HZ"
-    )
+    timing = "; no rate, so give --rate HZ"
+    if rate_hz:
+        timing = f" at {figure(rate_hz, 7)} Hz ({figure(samples / rate_hz, 4)} s)"
     click.echo(f"{summary['source']}: {samples:,} samples{timing}{', simulated' * summary['simulated']}")
     rows = [("channel", "unit", "role", "rms")]
     for number, channel in enumerate(summary["channels"], 1):
         name = channel["name"] or f"({number})"
-        rows.append((name, channel["unit"] or "-", channel["role"] or "-", f"{channel['rms']:.5g}"))
+        rows.append((name, channel["unit"] or "-", channel["role"] or "-", figure(channel["rms"], 5)))
     print_table(rows, indent="  ")
     for key, value in summary["description"].items():
         click.echo(f"  {key}: {value}")

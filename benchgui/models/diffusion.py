@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from benchgui.domain import FloatArray, StudyError
+from benchgui.domain.wording import figure
 from benchgui.models.numerics import (
     NEGLIGIBLE_EIGENVALUE,
     leading_eigenpairs,
@@ -147,8 +148,8 @@ class DiffusionMap(TransformerMixin, BaseEstimator):
         if self.n_pieces_ == 1:
             return ()
         return (
-            f"σ = {self.sigma_:.3g} leaves the graph disconnected, in {self.n_pieces_} pieces, so the map "
-            f"shows only which piece a curve is in; σ = {self.connecting_sigma_:.3g} joins them well",
+            f"σ = {figure(self.sigma_)} leaves the graph disconnected, in {self.n_pieces_} pieces, so the "
+            f"map shows only which piece a curve is in; σ = {figure(self.connecting_sigma_)} joins them well",
         )
 
     def _scaled(self, curves: FloatArray) -> FloatArray:

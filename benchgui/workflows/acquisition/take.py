@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from benchgui.domain import Description, InputError, Session
+from benchgui.domain.wording import figure
 from benchgui.instruments import Block, Stream, TorqueState, TorqueStatus
 from benchgui.project import Project
 from benchgui.workflows.acquisition.plan import TakePlan, TriggerWatch
@@ -196,4 +197,4 @@ def _refuse_impossible(plan: TakePlan, ring: Ring) -> None:
             "a recorder cannot be triggered from here; use its own trigger, and fetch its memory"
         )
     if plan.trigger.pre_s > ring.capacity_s:
-        raise InputError(f"at this rate the pre-trigger time can be {ring.capacity_s:.3g} s at most")
+        raise InputError(f"at this rate the pre-trigger time can be {figure(ring.capacity_s)} s at most")

@@ -5,6 +5,7 @@ import math
 from msgspec.structs import replace
 
 from benchgui.domain import Description, InputError, Session
+from benchgui.domain.wording import figure
 from benchgui.project import Project
 from benchgui.signals.three_phase import instantaneous_power
 from benchgui.workflows.campaign.board import CAMPAIGN_KEY
@@ -32,7 +33,7 @@ def problems_of(project: Project, session: Session) -> tuple[str, ...]:
         return (f"The take has gaps: it is in {len(session.segments)} pieces.",)
     asked_s = float(session.provenance.settings.get(SECONDS_KEY, 0))
     if session.duration_s < _SHORTEST_SHARE * asked_s:
-        return (f"The take lasts only {session.duration_s:.3g} s of the {asked_s:g} s planned.",)
+        return (f"The take lasts only {figure(session.duration_s)} s of the {asked_s:g} s planned.",)
     earlier = [
         one for one in reversed(project.sessions()) if one.id < session.id and not one.description.excluded
     ]
