@@ -8,6 +8,13 @@ _WHAT_KEYS_ADD = {
     ("rotor_bars",): "a count of broken bars, and the speed from the slot harmonics",
     ("bearing",): "a verdict on the bearings",
 }
+_IN_WORDS = {
+    "rated_speed_rpm": "rated speed",
+    "rated_power_kw": "rated power",
+    "rated_voltage_v": "rated voltage",
+    "rotor_bars": "number of rotor bars",
+    "bearing": "bearing geometry",
+}
 
 
 def would_add(roles: tuple[Role, ...], motor: Motor, has_baseline: bool) -> tuple[str, ...]:
@@ -26,9 +33,9 @@ def would_add(roles: tuple[Role, ...], motor: Motor, has_baseline: bool) -> tupl
     if not motor.pole_pairs:
         lines.append("The nameplate's poles would give the speed, the torque and a verdict on the air gap.")
     if voltages == 0 and motor.rated_current_a is None:
-        lines.append("The nameplate's rated_current_a would give the load from the current.")
+        lines.append("The nameplate's rated current (rated_current_a) would give the load from the current.")
     for keys, gain in _WHAT_KEYS_ADD.items():
-        if missing := [key for key in keys if getattr(motor, key) is None]:
+        if missing := [f"{_IN_WORDS[key]} ({key})" for key in keys if getattr(motor, key) is None]:
             lines.append(f"The nameplate's {' and '.join(missing)} would give {gain}.")
     if not has_baseline:
         lines.append(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from benchgui.diagnosis import speed, thresholds
+from benchgui.diagnosis import shaft_ripple, speed, thresholds
 from benchgui.diagnosis.lines import Line
 from benchgui.diagnosis.load_range import AIR_GAP_POWER, Range
 from benchgui.diagnosis.observation import Observation
@@ -15,6 +15,7 @@ class Reading(Enum):
     BROKEN = auto()
     LOAD_OR_BARS = auto()
     FLICKER_OR_BARS = auto()
+    SHAFT_OR_BARS = auto()
     MISPLACED = auto()
     """Shaped like a rotor's, but not where the speed puts 2sf."""
     TOO_SLOW = auto()
@@ -84,20 +85,6 @@ def band_hz(seen: Observation, slip: Range) -> tuple[float, float]:
     return low_hz, max(low_hz, 2 * seen.supply_hz * slip.high + bin_hz / 2)
 
 
-def turns_with_shaft(seen: Observation, hz: float, slip: Range) -> bool:
-    """Whether a ripple comes once a turn, or with a bearing's cage."""
-    orders = [1.0]
-    if seen.motor.bearing:
-        orders += [multiple * seen.motor.bearing.defect_orders()["cage"] for multiple in (1, 2)]
-    return any(
-        (1 - slip.high) * fastest_hz - seen.ripple.bin_hz
-        < hz
-        < (1 - slip.low) * fastest_hz + seen.ripple.bin_hz
-        for pole_pairs in speed.pole_pair_choices(seen.motor)
-        for fastest_hz in (order * seen.supply_hz / pole_pairs for order in orders)
-    )
-
-
 def _weighed(reading: Reading, seen: Observation, line: Line, sure: float) -> Reading:
     if reading in (Reading.COVERED, Reading.OTHER):
         return reading
@@ -107,6 +94,9 @@ def _weighed(reading: Reading, seen: Observation, line: Line, sure: float) -> Re
         return Reading.LOAD_OR_BARS if _is_within(seen, line, seen.slip) else Reading.OTHER
     if line.amplitude - thresholds.NOISE_MARGIN * line.floor < sure:
         return Reading.MARGINAL if _is_within(seen, line, seen.slip) else Reading.OTHER
+    unplaced = reading is Reading.BROKEN and seen.exact_slip is None
+    if unplaced and shaft_ripple.once_a_turn_with_eight_poles(seen, line.hz):
+        return Reading.SHAFT_OR_BARS
     return reading
 
 
@@ -117,11 +107,16 @@ def _is_within(seen: Observation, line: Line, slip: Range | None) -> bool:
     return low_hz <= line.hz <= high_hz
 
 
+def _read_as_the_shaft(seen: Observation, line: Line) -> Reading:
+    could_be_2sf = seen.exact_slip is None and _is_within(seen, line, seen.rough_slip)
+    return Reading.SHAFT_OR_BARS if could_be_2sf else Reading.OTHER
+
+
 def _read_with_voltage(seen: Observation, line: Line, least: float) -> Reading:
     ripple, exact = seen.ripple, seen.exact_slip
     on_the_spot = _is_within(seen, line, exact)
-    if not on_the_spot and turns_with_shaft(seen, line.hz, seen.slip):
-        return Reading.OTHER
+    if not on_the_spot and shaft_ripple.turns_with_shaft(seen, line.hz, seen.slip):
+        return _read_as_the_shaft(seen, line)
     in_band = on_the_spot if exact else _is_within(seen, line, seen.rough_slip)
     not_load, voltage_doubt = ripple.not_load[line.at], ripple.voltage_doubt[line.at]
     if not_load - voltage_doubt < 0.6 * least:
@@ -158,8 +153,8 @@ def _read_from_currents(seen: Observation, line: Line, least: float) -> Reading:
     slowest_hz = max(thresholds.SLOWEST_WITHOUT_VOLTAGE_HZ, thresholds.LEAST_PERIODS * ripple.bin_hz)
     if line.hz < slowest_hz:
         return Reading.TOO_SLOW if in_band else Reading.OTHER
-    if not on_the_spot and turns_with_shaft(seen, line.hz, seen.slip):
-        return Reading.OTHER
+    if not on_the_spot and shaft_ripple.turns_with_shaft(seen, line.hz, seen.slip):
+        return _read_as_the_shaft(seen, line)
     if ripple.only_load[line.at]:
         low_hz, high_hz = band_hz(seen, seen.slip)
         beside = low_hz - ripple.bin_hz < line.hz < high_hz + ripple.bin_hz

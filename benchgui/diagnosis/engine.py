@@ -17,7 +17,7 @@ from benchgui.diagnosis.speed import alias_level
 from benchgui.diagnosis.turning import best_slip
 from benchgui.diagnosis.views import spectra
 from benchgui.diagnosis.windows import Window, combine, window_spans
-from benchgui.diagnosis.wiring import check_wiring
+from benchgui.diagnosis.wiring import Wiring, check_wiring
 from benchgui.diagnosis.zones import JUDGES, stator
 from benchgui.domain import CURRENTS, VOLTAGES, Description, Motor, Recording
 from benchgui.domain.wording import figure, listed
@@ -62,7 +62,8 @@ def _diagnose_whole(
             remarks=tuple(text for text in remarks if text != str(cause)),
         )
 
-    electrical, mistakes = _credible_channels(quality.usable, motor, quality.supply_hz)
+    wiring = check_wiring(quality.usable, motor, quality.supply_hz)
+    electrical, mistakes = _credible_channels(quality.usable, wiring, motor, quality.supply_hz)
     remarks += mistakes
     if left_out := [
         role for role in CURRENTS + VOLTAGES if role in quality.usable and role not in electrical.roles
@@ -83,15 +84,15 @@ def _diagnose_whole(
     overruling.set_aside_among_aliases(zones, alias_level(electrical))
     overruling.set_aside_after_a_step(zones)
     overruling.name_true_causes(zones, recording, electrical, quality.problems, mistakes)
+    overruling.withhold_clean_bill(zones, seen, wiring)
+    point = operating_point(seen, best_slip(seen, cage) if zones[Zone.ROTOR].findings else seen.slip)
     return Diagnosis(
         source=recording.source,
         simulated=recording.simulated,
         duration_s=recording.duration_s,
         zones=zones,
         supply=seen.supply,
-        operating_point=operating_point(
-            seen, best_slip(seen, cage) if zones[Zone.ROTOR].findings else seen.slip
-        ),
+        operating_point=overruling.trusted_figures(point, zones),
         remarks=(*remarks, *seen.remarks),
         would_add=would_add(recording.roles, seen.motor, baseline is not None),
         baseline_source=baseline.source if baseline else None,
@@ -102,10 +103,9 @@ def _diagnose_whole(
 
 
 def _credible_channels(
-    usable: Recording, motor: Motor, supply_hz: float
+    usable: Recording, wiring: Wiring, motor: Motor, supply_hz: float
 ) -> tuple[Electrical, tuple[str, ...]]:
     """With the mistakes for which the others are left out."""
-    wiring = check_wiring(usable, motor, supply_hz)
     roles = [role for role in CURRENTS + VOLTAGES if role in usable and role not in wiring.suspects]
     electrical = Electrical.of(usable, roles, supply_hz)
     if electrical.voltage is None and set(roles) & set(VOLTAGES):

@@ -11,6 +11,7 @@ from benchgui.diagnosis.electrical import Electrical
 from benchgui.diagnosis.rating import Rating
 
 AIR_GAP_POWER = "air-gap power"
+SLIP = "slip"
 
 _LOADS = np.linspace(0, 1.5, 31)
 _HEAVIEST = 1.4
@@ -80,7 +81,7 @@ def load_at_slip(slip: Range, rating: Rating, supply_hz: float) -> Range:
     if rating.motor.rated_slip or rating.power_kw:
         doubt = _NAMEPLATE_SLIP_DOUBT if rating.motor.rated_slip else _TYPICAL_SLIP_DOUBT
         load = slip.times(supply_hz / rating.slip_hz * rating.flux_pu**2, doubt)
-        return Range(min(load.value or 0.0, _HEAVIEST), min(load.low, 1.0), min(load.high, _HEAVIEST), "slip")
+        return Range(min(load.value or 0.0, _HEAVIEST), min(load.low, 1.0), min(load.high, _HEAVIEST), SLIP)
     least, most = (rated / rating.frequency_pu for rated in thresholds.RATED_SLIPS)
     return Range(None, min(slip.low / most, 0.7), min(slip.high / least, 1.1))
 

@@ -146,10 +146,10 @@ def _slips(electrical: Electrical, rating: Rating, load: Range, speed_rpm: float
     """A given speed counts, unless the nameplate or the signals contradict it."""
     motor, supply_hz = rating.motor, electrical.supply_hz
     rough = rough_slip(load, rating, supply_hz)
-    band = _widened(rough, electrical, rating)._replace(low=0.0)
+    band = _widened(rough, electrical, rating)._replace(low=rough.low / 4 * (rough.source == AIR_GAP_POWER))
     if motor.rated_current_a and rating.current_pu:
         band = band._replace(high=min(band.high, 1.3 * rough.high))
-    by_lines = speed.slip_from_lines(electrical, motor, band)
+    by_lines = speed.slip_from_lines(electrical, motor, band, rough)
     given = speed.given_speed(electrical.recording, speed_rpm)
     if given is None:
         return _Slips(motor, rough, by_lines)
@@ -173,6 +173,8 @@ def _slips(electrical: Electrical, rating: Rating, load: Range, speed_rpm: float
 def _against(entered: Range, by_lines: Range | None, rough: Range) -> str:
     """What contradicts an entered speed, if anything does."""
     if by_lines is not None:
+        if entered.overlaps(rough) and not by_lines.overlaps(rough.times(1.0, 1.3)):
+            return ""  # Two witnesses against a line, which may be another fault's.
         return by_lines.source if not entered.overlaps(by_lines.times(1.0, 1.05)) else ""
     return (
         rough.source if rough.source == AIR_GAP_POWER and not entered.overlaps(rough.times(1.0, 1.3)) else ""

@@ -4,9 +4,14 @@ from msgspec.structs import replace
 
 from benchgui.diagnosis.electrical import Electrical
 from benchgui.diagnosis.lines import db
+from benchgui.diagnosis.load_range import SLIP
+from benchgui.diagnosis.observation import Observation
 from benchgui.diagnosis.quality import Problem
-from benchgui.diagnosis.result import Status, Zone, ZoneResult
+from benchgui.diagnosis.result import OperatingPoint, Status, Zone, ZoneResult
+from benchgui.diagnosis.speed import SHAFT_LINE, SLOT_HARMONICS
+from benchgui.diagnosis.wiring import Wiring
 from benchgui.domain import CURRENTS, VOLTAGES, Recording, Role
+from benchgui.domain.wording import percent
 
 _READ_FROM_LINES = (Zone.ROTOR, Zone.LOAD, Zone.AIR_GAP, Zone.BEARINGS)
 _CUTS = ("gaps", "repeated", "missing", "start_up", "unsteady")
@@ -22,13 +27,47 @@ def set_aside_among_aliases(zones: dict[Zone, ZoneResult], level: float) -> None
 
 def set_aside_after_a_step(zones: dict[Zone, ZoneResult]) -> None:
     """A fault that switches in and out spreads lines all over the spectrum."""
-    if any(finding.spans_s for finding in zones[Zone.STATOR].findings):
+    if _comes_and_goes(zones):
         explanation, remedy = (
             "The stator's fault comes and goes, which blurs the spectrum.",
             "Repair it first.",
         )
         for zone in _READ_FROM_LINES:
             zones[zone] = ZoneResult(zone, Status.NOT_JUDGED, explanation, remedy)
+
+
+def trusted_figures(point: OperatingPoint, zones: dict[Zone, ZoneResult]) -> OperatingPoint:
+    """Without a slip that was read from such a blurred spectrum, and without what follows from it."""
+    if not (_comes_and_goes(zones) and point.slip and point.slip.source in (SHAFT_LINE, SLOT_HARMONICS)):
+        return point
+    load, torque = (
+        None if each and each.source == SLIP else each for each in (point.load_percent, point.torque_nm)
+    )
+    return replace(point, slip=None, speed_rpm=None, load_percent=load, torque_nm=torque)
+
+
+def _comes_and_goes(zones: dict[Zone, ZoneResult]) -> bool:
+    return any(finding.spans_s for finding in zones[Zone.STATOR].findings)
+
+
+def withhold_clean_bill(zones: dict[Zone, ZoneResult], seen: Observation, wiring: Wiring) -> None:
+    """Some signals are those of a bad winding, supply or probe. Not knowing which clears no motor."""
+    if zones[Zone.ROTOR].status is not Status.FINE or zones[Zone.STATOR].status is not Status.NOT_JUDGED:
+        return
+    unbalance = seen.unbalance
+    if wiring.far_fetched:
+        explanation = "The channels are not those of a sound motor, as they are wired."
+        remedy = "Check the probes; if they are right, stop the motor and test its winding."
+    elif unbalance and (ratio := abs(unbalance.net.mean())) > unbalance.most_on_a_fit_supply:
+        explanation = (
+            f"The currents are {percent(ratio, 0)} unbalanced, more than in a sound motor on a fit supply."
+        )
+        remedy = "Check the probes, the supply and the winding before running on."
+    else:
+        return
+    zones[Zone.ROTOR] = replace(
+        zones[Zone.ROTOR], status=Status.NOT_JUDGED, explanation=explanation, remedy=remedy
+    )
 
 
 def name_true_causes(

@@ -13,6 +13,8 @@ from benchgui.signals.spectrum import taper
 
 SPEED_CHANNEL = "speed channel"
 ENTERED_SPEED = "entered speed"
+SHAFT_LINE = "f ± fr line"
+SLOT_HARMONICS = "slot harmonics"
 
 _USUAL_POLE_PAIRS = (1, 2, 3)
 _USUAL_HARMONICS = (3, 5, 7, 11, 13)
@@ -64,8 +66,8 @@ def slip_at_speed(given: GivenSpeed, supply_hz: float, motor: Motor) -> tuple[Ra
     return Range(slip, max(slip - doubt, 0.0), slip + doubt, source), pole_pairs
 
 
-def slip_from_lines(electrical: Electrical, motor: Motor, band: Range) -> Range | None:
-    """From f ± fr and the principal slot harmonics, searched between two slips."""
+def slip_from_lines(electrical: Electrical, motor: Motor, band: Range, rough: Range) -> Range | None:
+    """From f ± fr and the principal slot harmonics, searched between the two slips of `band`."""
     lines, supply_hz = electrical.current_lines, electrical.supply_hz
     # Six poles or more put fr among the frequencies of flicker and loads, so they are not guessed.
     by_shaft = [
@@ -73,15 +75,17 @@ def slip_from_lines(electrical: Electrical, motor: Motor, band: Range) -> Range 
         for pole_pairs in pole_pair_choices(motor)[:2]
         for found in _slips_of(electrical, 1 / pole_pairs, band)
         if not _is_flicker(electrical, supply_hz * (1 - found.slip) / pole_pairs, found.amplitude)
+        # With many poles or a slow supply, broken bars can put their own lines there.
+        and (1 - found.slip) / pole_pairs > 2 * rough.high
     ]
-    shaft = _likeliest(by_shaft, lines.bin_hz / supply_hz, "f ± fr line")
+    shaft = _likeliest(by_shaft, lines.bin_hz / supply_hz, SHAFT_LINE)
     if not (motor.rotor_bars and motor.pole_pairs):
         return shaft
     by_slots = _slips_of(electrical, motor.rotor_bars / motor.pole_pairs, band)
     if shaft is not None:
         # The count of bars is more often wrong than the count of poles.
         by_slots = [found for found in by_slots if shaft.low / 1.03 <= found.slip <= shaft.high * 1.03]
-    return _likeliest(by_slots, lines.bin_hz / supply_hz, "slot harmonics") or shaft
+    return _likeliest(by_slots, lines.bin_hz / supply_hz, SLOT_HARMONICS) or shaft
 
 
 def shaft_confirms(electrical: Electrical, motor: Motor, ripple_hz: float) -> bool:

@@ -60,6 +60,10 @@ FAINT_OSCILLATION = 0.0015
 """A steady line from here up raises no alarm, but the load is not called fine (judgement)."""
 OSCILLATION_FROM_CURRENTS = 0.009
 """Higher, because flicker cannot be taken out (judgement)."""
+OSCILLATION_WHEN_IDLE = 0.009
+"""An idling rotor is hardly damped, and rings by up to 0.005 in simulation with no swing of the load."""
+IDLE_TORQUE = (0.25, 0.15)
+"""Shares of the current, and of rated torque. Under either, the motor counts as idling (judgement)."""
 TORQUE_ONCE_A_TURN = 0.06
 """Of the whole current. Every coupling pulses once a turn: LIAS's ripple there reaches 0.03."""
 OSCILLATION_SEVERITY = (0.05, 0.15)

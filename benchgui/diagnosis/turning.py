@@ -7,6 +7,8 @@ from benchgui.diagnosis.lines import Line
 from benchgui.diagnosis.load_range import Range
 from benchgui.diagnosis.observation import Observation
 
+_SKIRT_BINS = 3
+
 
 def best_slip(seen: Observation, cage: Cage) -> Range:
     """A broken cage's own line refines a slip that something else has placed."""
@@ -23,8 +25,10 @@ def best_slip(seen: Observation, cage: Cage) -> Range:
 def is_torque_pulse(seen: Observation, shaft_hz: float) -> bool:
     """Of a ripple once a turn: an uneven gap modulates the magnetising current, and a load the active one."""
     ripple = seen.ripple
-    if not seen.has_voltage or shaft_hz > ripple.along.top_hz:
+    if shaft_hz > ripple.along.top_hz:
         return False
+    if not seen.has_voltage:
+        return bool(ripple.only_load[ripple.along.index(shaft_hz)])
     return ripple.across.near(shaft_hz).amplitude < 0.4 * ripple.along.near(shaft_hz).amplitude
 
 
@@ -52,12 +56,21 @@ class Shaft:
 
     def line(self, order: float) -> Line | None:
         """The highest point there, away from the supply's harmonics. None if nothing can be seen there."""
-        lines, supply_hz = self.seen.electrical.current_lines, self.seen.supply_hz
+        lines = self.seen.electrical.current_lines
         low_hz, high_hz = self.band_hz(order)
         if high_hz > lines.top_hz:
             return None
-        harmonic_hz = supply_hz * round((low_hz + high_hz) / 2 / supply_hz)
-        skirt_hz = 3 * lines.bin_hz
-        parts = (low_hz, min(high_hz, harmonic_hz - skirt_hz)), (max(low_hz, harmonic_hz + skirt_hz), high_hz)
+        first_hz, last_hz = self._skirt_hz(order)
+        parts = (low_hz, min(high_hz, first_hz)), (max(low_hz, last_hz), high_hz)
         found = [lines.highest(*part) for part in parts if part[0] < part[1]]
         return max(found, key=lambda line: line.amplitude, default=None)
+
+    def may_hide(self, order: float) -> bool:
+        """Whether the line could lie under a harmonic of the supply, where `line` does not look."""
+        (low_hz, high_hz), (first_hz, last_hz) = self.band_hz(order), self._skirt_hz(order)
+        return low_hz < last_hz and first_hz < high_hz
+
+    def _skirt_hz(self, order: float) -> tuple[float, float]:
+        supply_hz, reach_hz = self.seen.supply_hz, _SKIRT_BINS * self.seen.electrical.current_lines.bin_hz
+        harmonic_hz = supply_hz * round(sum(self.band_hz(order)) / 2 / supply_hz)
+        return harmonic_hz - reach_hz, harmonic_hz + reach_hz

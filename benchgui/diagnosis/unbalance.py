@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from benchgui.diagnosis import thresholds
 from benchgui.diagnosis.circuit import Circuit
 from benchgui.diagnosis.electrical import Electrical
 from benchgui.domain import FloatArray
@@ -61,6 +62,10 @@ class Unbalance:
     @property
     def net(self) -> ComplexArray:
         return self.current if self.voltage is None else self.current - self.per_voltage * self.voltage
+
+    @property
+    def most_on_a_fit_supply(self) -> float:
+        return thresholds.SUPPLY_UNBALANCE_PERCENT / 100 * abs(self.per_voltage)
 
     def doubt(self, voltage_ratio: complex) -> float:
         """How far off the current that is put down to this much voltage unbalance may be."""

@@ -23,7 +23,7 @@ def percent(share: float, digits: int = 1) -> str:
 
 def duration_text(duration_s: float) -> str:
     if duration_s < 99.5:
-        return f"{duration_s:.3g} s" if duration_s >= 1 else f"{1000 * duration_s:.3g} ms"
+        return f"{duration_s:.3g} s" if duration_s >= 0.9995 else f"{1000 * duration_s:.3g} ms"
     minutes, seconds = divmod(round(duration_s), 60)
     return f"{minutes} min {seconds} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
 

@@ -89,6 +89,7 @@ def test_itsc(shared, cli):
         cli, folder, "--rate", 1000, "--channels", "ia,ib,ic", "--motor", folder / "motor.yaml"
     ):
         assert faults_of(fields) == (["stator_winding"] if row["phase"] else [])
+        assert (fields["slip"] or 0) < 0.005  # The motor idles.
         for finding in fields["findings"]:
             assert finding["spans_s"] == [
                 pytest.approx([float(row["fault_start_s"]), float(row["fault_end_s"])], abs=0.2)

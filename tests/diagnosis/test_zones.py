@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from benchgui import BenchError, Motor, Recording, diagnose
 from benchgui.diagnosis.start_up import find_start_up
 from benchgui.simulation import CONDITIONS, Faults, Supply, VirtualBench, simulate, simulate_with_truth
+from tests.benchmarks.diagnosis_stress import diagnosed
 from tests.benchmarks.diagnosis_sweep import SETUPS, tally
 
 MOTOR = VirtualBench().motor
@@ -61,6 +62,8 @@ def test_sidebands_alone_do_not_give_the_slip_that_explains_them():
     diagnosis = diagnose(sinusoids((48, 0.01), (52, 0.01)))
     assert (diagnosis.verdict, diagnosis.to_dict()["slip"]) == ("inconclusive", None)
     assert "Enter the speed" in diagnosis.zones["rotor"].remedy
+    assert [line.label for line in diagnosis.zones["rotor"].lines] == ["f − ripple", "f + ripple"]
+    assert diagnose(sinusoids(noise=0.003)).zones["rotor"].lines == ()
 
 
 @pytest.mark.parametrize(
@@ -271,6 +274,64 @@ def test_no_steady_sinusoid_is_a_fault_or_breaks_the_json(seconds, rate_hz, supp
     assert json.loads(json.dumps(fields, allow_nan=False))["findings"] == []
 
 
+@pytest.mark.parametrize("roles", [("ia",), FOUR])
+def test_a_weakened_field_is_no_reason_to_doubt_the_probes(roles):
+    diagnosis = diagnose(
+        run(roles=roles, load_percent=10, supply=Supply.inverter(140), faults=ONE_BAR), MOTOR
+    )
+    assert (faults_of(diagnosis), diagnosis.remarks) == (["broken_bars"], ())
+
+
+def test_thousands_of_volts_are_written_out():
+    motor = Motor(rated_power_kw=800, rated_voltage_v=6600, supply_hz=50, poles=4)
+    assert re.match(r"6,[56]\d0 V at", diagnose(run(2, motor=motor), motor).zones["supply"].explanation)
+
+
+@pytest.mark.parametrize("roles", [("ia",), FOUR])
+def test_a_swing_of_the_load_at_the_pace_of_a_bearing_cage_is_the_load(roles):
+    cage_hz = MOTOR.bearing.defect_orders()["cage"] * 24.645
+    diagnosis = diagnose(
+        run(roles=roles, faults=Faults(oscillation_percent=5, oscillation_hz=cage_hz)), MOTOR
+    )
+    assert (faults_of(diagnosis), diagnosis.zones["bearings"].status) == (["load_oscillation"], "not_judged")
+
+
+def test_a_bearing_line_folded_beside_the_supply_is_no_swing_of_the_load():
+    recording = run(roles=("ia", "va"), faults=Faults(bearing_defect="ball"))
+    assert faults_of(diagnose(recording, MOTOR)) == ["bearing"]
+
+
+EIGHT_POLES = Motor(
+    rated_power_kw=0.25, rated_voltage_v=400, supply_hz=50, rated_speed_rpm=675, poles=8, rotor_bars=44
+)
+
+
+def test_bars_whose_lines_lie_where_the_shaft_could_put_its_own():
+    recording = run(4, motor=EIGHT_POLES, load_percent=100, faults=Faults(broken_bars=2))
+    assert faults_of(diagnose(recording, EIGHT_POLES)) == ["broken_bars"]
+
+
+def test_the_shaft_of_eight_poles_without_a_nameplate_is_not_broken_bars():
+    motor = replace(EIGHT_POLES, rated_power_kw=0.75, rated_speed_rpm=715)
+    recording = run(motor=motor, load_percent=90, faults=CONDITIONS["mixed eccentricity"])
+    assert diagnose(recording).verdict == "inconclusive"
+
+
+def test_an_air_gap_is_not_cleared_while_its_line_hides_under_a_harmonic():
+    motor = Motor(rated_power_kw=5.5, rated_voltage_v=400, supply_hz=50, rated_speed_rpm=2930)
+    recording = run(2, motor=motor, load_percent=35, faults=CONDITIONS["mixed eccentricity"])
+    assert diagnose(recording, motor).zones["air_gap"].status != "fine"
+
+
+@pytest.mark.parametrize(
+    ("roles", "load_percent"), [(("ia", "ib", "ic"), 75), (("ia", "ib", "ic", "va", "vb", "vc"), 45)]
+)
+def test_a_severe_short_that_cannot_be_proved_is_not_called_healthy(roles, load_percent):
+    short = Faults(shorted_turns_percent=25 if "va" in roles else 20)
+    diagnosis = diagnose(run(8, roles, load_percent=load_percent, faults=short), MOTOR)
+    assert (diagnosis.verdict, "sound motor" in diagnosis.summary) == ("inconclusive", True)
+
+
 def test_no_current_and_an_impossible_speed_are_refused():
     with pytest.raises(BenchError, match="current"):
         diagnose(Recording.from_arrays(1000, va=np.ones(1000)))
@@ -284,3 +345,11 @@ def test_a_slice_of_the_sweep():
     assert counts["2 currents, 2 line voltages", "right"] == 30
     assert counts["1 current", "right"] >= 15
     assert counts["1 current", "wrong"] == 0
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_motor_on_any_supply_gets_no_false_fault_and_plain_words(seed):
+    fault, diagnosis = diagnosed(seed)
+    assert set(faults_of(diagnosis)) <= {fault}
+    words = " ".join((*diagnosis.remarks, *(zone.explanation for zone in diagnosis.zones.values())))
+    assert not re.search(r"\de[-+]\d|\b(nan|inf|None)\b", words)

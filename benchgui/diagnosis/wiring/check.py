@@ -48,6 +48,13 @@ class Wiring:
     suspects: tuple[Role, ...] = ()
     """The channels not to trust as they are. One current is always left, as it needs no other to agree."""
 
+    @property
+    def far_fetched(self) -> bool:
+        """Whether it takes several mistakes to explain the signals, or none does. A severe short looks so."""
+        return bool(self.suspects) and all(
+            sum(each.action != "ignore" for each in reading.corrections) > 1 for reading in self.readings
+        )
+
 
 def check_wiring(recording: Recording, motor: Motor | None = None, supply_hz: float | None = None) -> Wiring:
     """Give `supply_hz` only with a recording that the quality check has already found usable."""

@@ -36,7 +36,7 @@ def judge(seen: Observation, cage: Cage) -> ZoneResult:
         explanation = "The shaft's frequency is unknown."
         return ZoneResult(Zone.AIR_GAP, Status.NOT_JUDGED, explanation, "Give the poles or the rated speed.")
     once_a_turn = _once_a_turn(seen, shaft)
-    if once_a_turn is None:
+    if once_a_turn is None or (shaft.may_hide(1) and not once_a_turn.raised):
         explanation = "The lines at f ± fr cannot be told from the supply's harmonics."
         return ZoneResult(
             Zone.AIR_GAP, Status.NOT_JUDGED, explanation, "Record for longer, or at a higher load."

@@ -10,10 +10,12 @@ from benchgui.diagnosis.evidence import View
 from benchgui.diagnosis.lines import Line, db
 from benchgui.diagnosis.observation import Observation
 from benchgui.diagnosis.result import Fault, Finding, Indicator, Severity, Status, Zone, ZoneResult
+from benchgui.diagnosis.shaft_ripple import repeats
 from benchgui.diagnosis.turning import Shaft
 
 _SKID = 0.01  # Rolling elements slip, so their frequencies are known only this well.
 _WIDEST_SPEED_DOUBT = 0.04
+_PASSBAND = 0.85  # Of half the sample rate. An anti-alias filter takes what lies higher.
 _MOST_TURNS = 8
 _PLAIN_DB = -50.0  # Noise that would hide a pair this strong leaves the bearings not judged.
 
@@ -22,7 +24,9 @@ class _Pair(NamedTuple):
     part: str
     lines: tuple[Line, Line]
     threshold_db: float
-    found: bool
+    found: bool = False
+    other_cause: str = ""
+    """What else could have made a pair that would otherwise be found."""
 
     @property
     def doubtful(self) -> bool:
@@ -44,7 +48,9 @@ def judge(seen: Observation, cage: Cage) -> ZoneResult:
     orders = seen.motor.bearing.defect_orders()
     pairs = [pair for part, order in orders.items() if (pair := _pair(seen, cage, shaft, part, order))]
     if len(pairs) < len(orders):
-        return _not_judged("A bearing's lines lie beyond half the sample rate.", "Sample at 2 kS/s or more.")
+        return _not_judged(
+            "A bearing's lines lie too near half the sample rate, or beyond.", "Sample faster."
+        )
     marks = {
         pair.part: tuple(
             line.marked(View.CURRENT, f"f {sign} {pair.part}", pair.threshold_db)
@@ -74,6 +80,12 @@ def judge(seen: Observation, cage: Cage) -> ZoneResult:
         )
         remedy = "Confirm it by vibration, and plan to replace the bearing."
         return ZoneResult(Zone.BEARINGS, Status.FAULTY, explanation, remedy, (finding,), lines, indicators)
+    if masked := next((pair for pair in pairs if pair.other_cause), None):
+        return _not_judged(
+            f"A pair of lines lies where a defect of the {masked.part} puts them, "
+            f"but could be from {masked.other_cause}.",
+            "Record at another load, or check the bearing by vibration.",
+        )
     if seen.exact_slip is None and not cage.broken and any(pair.doubtful for pair in pairs):
         return _not_judged("A pair of lines could be a bearing's or the shaft's.", "Enter the speed.")
     if db(thresholds.LEAST_SNR * max(line.floor for pair in pairs for line in pair.lines)) > _PLAIN_DB:
@@ -86,7 +98,7 @@ def judge(seen: Observation, cage: Cage) -> ZoneResult:
 def _pair(seen: Observation, cage: Cage, shaft: Shaft, part: str, order: float) -> _Pair | None:
     spectrum, supply_hz = seen.electrical.current_lines, seen.supply_hz
     low_hz, high_hz = order * shaft.slowest_hz * (1 - _SKID), order * shaft.fastest_hz * (1 + _SKID)
-    if supply_hz + high_hz > spectrum.top_hz:
+    if supply_hz + high_hz > _PASSBAND * spectrum.top_hz:
         return None
     threshold_db, before_db = thresholds.BEARING_DB, seen.baseline_value(_key(part))
     if before_db is not None:
@@ -96,20 +108,21 @@ def _pair(seen: Observation, cage: Cage, shaft: Shaft, part: str, order: float) 
     for upper in spectrum.peaks(supply_hz + low_hz - margin_hz, supply_hz + high_hz + margin_hz, most=4):
         offset_hz = upper.hz - supply_hz
         lower = spectrum.near(abs(supply_hz - offset_hz))
-        if lower.clear and not _has_other_cause(
-            seen, cage, shaft, offset_hz, min(lower.amplitude, upper.amplitude)
-        ):
-            pairs.append(_Pair(part, (lower, upper), threshold_db, False))
-    if pairs:
-        return pairs[0]._replace(found=pairs[0].level_db > threshold_db)
+        if lower.clear:
+            cause = _other_cause(seen, cage, shaft, offset_hz, min(lower.amplitude, upper.amplitude))
+            pairs.append(_Pair(part, (lower, upper), threshold_db, other_cause=cause))
+    own = next((pair for pair in pairs if not pair.other_cause), None)
+    if own and own.level_db > threshold_db:
+        return own._replace(found=True)
+    if telling := next((pair for pair in pairs if pair.level_db > threshold_db), own):
+        return telling
     # Nothing stands out as a pair, so the noise there is what a later record is compared with.
     middle_hz = (low_hz + high_hz) / 2
     lower, upper = (spectrum.near(abs(supply_hz + side * middle_hz)) for side in (-1, 1))
-    return _Pair(part, (lower, upper), threshold_db, False)
+    return _Pair(part, (lower, upper), threshold_db)
 
 
-def _has_other_cause(seen: Observation, cage: Cage, shaft: Shaft, offset_hz: float, amplitude: float) -> bool:
-    """A multiple of the supply's or the shaft's frequency, a broken cage's comb, or a swing of the load."""
+def _other_cause(seen: Observation, cage: Cage, shaft: Shaft, offset_hz: float, amplitude: float) -> str:
     ripple = seen.ripple
     reach_hz = ripple.bin_hz
     # The shaft modulates each odd harmonic, and these lie at even multiples of f from the fundamental.
@@ -119,13 +132,16 @@ def _has_other_cause(seen: Observation, cage: Cage, shaft: Shaft, offset_hz: flo
     teeth_hz = np.where(harmonics_hz == 0, teeth_hz, 0.0)
     middle_hz, doubt_hz = (shaft.fastest_hz + shaft.slowest_hz) / 2, (shaft.fastest_hz - shaft.slowest_hz) / 2
     misses_hz = np.abs(np.abs(turns * middle_hz + harmonics_hz + teeth_hz) - offset_hz)
-    if np.any(misses_hz < np.abs(turns) * doubt_hz + reach_hz):
-        return True
     if abs(offset_hz - seen.supply_hz * round(offset_hz / seen.supply_hz)) < 2 * reach_hz:
-        return True
-    if offset_hz < ripple.along.top_hz:
-        return bool(ripple.from_supply[ripple.along.index(offset_hz)] > amplitude)
-    return False
+        return "the supply's harmonics"
+    if np.any(misses_hz < np.abs(turns) * doubt_hz + reach_hz):
+        return "the rotor"
+    if offset_hz >= ripple.along.top_hz:
+        return ""
+    if ripple.from_supply[ripple.along.index(offset_hz)] > amplitude:
+        return "the supply's flicker"
+    # The cage turns as slowly as a load swings, and as a light rotor rings.
+    return "" if repeats(seen, offset_hz) else "a swing of the load"
 
 
 def _key(part: str) -> str:

@@ -1,14 +1,15 @@
 """Oscillation of the load's torque."""
 
 import math
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from benchgui.diagnosis import speed, thresholds
-from benchgui.diagnosis.cage import Cage, Reading, turns_with_shaft
+from benchgui.diagnosis import shaft_ripple, speed, thresholds
+from benchgui.diagnosis.cage import Cage, Reading
 from benchgui.diagnosis.lines import Line, Lines
-from benchgui.diagnosis.load_range import Range
+from benchgui.diagnosis.load_range import AIR_GAP_POWER, Range
 from benchgui.diagnosis.load_swing import load_swing
 from benchgui.diagnosis.observation import Observation
 from benchgui.diagnosis.result import Fault, Finding, Indicator, Severity, Status, Zone, ZoneResult
@@ -22,69 +23,129 @@ _LEAST_SECONDS = 1.5
 _PLAIN_SWING = 0.02  # Of the active current: a steady load is not one that hides this much.
 _LOADED_SHARE = 0.15  # Of the current. With less torque than this, a depth in per cent means little.
 _COMB_TEETH = 9
+_ONE_SIDED = 10
+
+
+@dataclass(frozen=True, eq=False)
+class _Search:
+    """The ripple along the load's direction, and its lines, strongest first."""
+
+    seen: Observation
+    cage: Cage
+    spectrum: Lines
+    unexplained: FloatArray
+    band_hz: tuple[float, float]
+    share: float
+    """Of the current: what a depth is taken over."""
+    of_the_machine: list[Line]
+    peaks: list[Line]
+    """The others."""
+
+    @classmethod
+    def of(cls, seen: Observation, cage: Cage) -> "_Search":
+        ripple, share = seen.ripple, max(seen.active_share, thresholds.LEAST_ACTIVE_SHARE)
+        low_hz, high_hz = _LEAST_PERIODS * ripple.bin_hz, ripple.along.top_hz
+        if not seen.has_voltage:
+            low_hz, high_hz = max(low_hz, thresholds.SLOWEST_WITHOUT_VOLTAGE_HZ), seen.supply_hz / 2
+        spectrum, unexplained = load_swing(seen, cage)
+        found = spectrum.peaks(low_hz, high_hz, 0.5 * thresholds.FAINT_OSCILLATION * share, most=24)
+        of_the_machine = [line for line in found if _is_the_machine(seen, cage, line)]
+        peaks = [line for line in found if line not in of_the_machine]
+        return cls(seen, cage, spectrum, unexplained, (low_hz, high_hz), share, of_the_machine, peaks)
+
+    def is_a_swing(self, line: Line) -> bool:
+        return self.unexplained[line.at] > 0.3 * line.amplitude
+
+    def is_steady(self, line: Line) -> bool:
+        return self.is_a_swing(line) and _stands_alone(line, self.spectrum, self.unexplained)
 
 
 def judge(seen: Observation, cage: Cage) -> ZoneResult:
-    ripple = seen.ripple
-    share = max(seen.active_share, thresholds.LEAST_ACTIVE_SHARE)
+    search = _Search.of(seen, cage)
+    share, (low_hz, high_hz) = search.share, search.band_hz
     threshold = thresholds.OSCILLATION if seen.has_voltage else thresholds.OSCILLATION_FROM_CURRENTS
-    low_hz = max(
-        _LEAST_PERIODS * ripple.bin_hz, 0 if seen.has_voltage else thresholds.SLOWEST_WITHOUT_VOLTAGE_HZ
-    )
-    high_hz = ripple.along.top_hz if seen.has_voltage else seen.supply_hz / 2
-    spectrum, unexplained = load_swing(seen, cage)
-    peaks = spectrum.peaks(low_hz, high_hz, 0.5 * thresholds.FAINT_OSCILLATION * share, most=24)
-    peaks = [line for line in peaks if not _is_the_machine(seen, cage, line)]
-    result = partial(ZoneResult, Zone.LOAD)
-
-    swings = [line for line in peaks if unexplained[line.at] > 0.3 * line.amplitude]
-    steady = [line for line in swings if _stands_alone(line, spectrum, unexplained)]
-    depth = steady[0].amplitude / share if steady else ripple.along.floor(low_hz) / share
+    if _idles(seen):
+        threshold = max(threshold, thresholds.OSCILLATION_WHEN_IDLE)
+    line = next(filter(search.is_steady, search.peaks), None)
+    depth = (line.amplitude if line else seen.ripple.along.floor(low_hz)) / share
     indicators = (Indicator("load_oscillation", "Load oscillation", 100 * depth, "%", 100 * threshold),)
-    if steady and depth >= threshold:
-        finding = _finding(seen, steady[0], threshold, share)
+    result = partial(ZoneResult, Zone.LOAD)
+    if line and depth >= threshold:
+        if depth < _PLAIN_SWING and shaft_ripple.once_a_turn_with_eight_poles(seen, line.hz):
+            return result(Status.NOT_JUDGED, *_may_be_the_shaft(line))
+        finding = _finding(seen, line, threshold, share)
         explanation = (
-            f"The current swings at {steady[0].hz:.2f} Hz, by {percent(depth)} of the active "
+            f"The current swings at {line.hz:.2f} Hz, by {percent(depth)} of the active "
             "current, in the way that a load swings it and a rotor fault does not."
         )
         remedy = "If the driven machine should run evenly, look for a belt, gear or coupling at that rate."
         return result(Status.FAULTY, explanation, remedy, (finding,), finding.lines, indicators)
-
     if not seen.has_voltage and cage.reading not in (None, Reading.BROKEN, Reading.MARGINAL, Reading.COVERED):
         explanation = f"The cause of a ripple at {cage.line.hz:.2f} Hz cannot be told from currents alone."
         return result(Status.NOT_JUDGED, explanation, "Record the voltages too.")
-    if steady and depth >= thresholds.FAINT_OSCILLATION:
-        explanation = f"A faint ripple at {steady[0].hz:.2f} Hz may be a swing of the load."
-        return result(
-            Status.NOT_JUDGED, explanation, "Record again, with the voltages.", indicators=indicators
-        )
-    slow = spectrum.highest(1.5 * ripple.bin_hz, low_hz)
-    if unexplained[slow.at] > _PLAIN_SWING * share / 2 and slow.hz > 2 * ripple.bin_hz and not cage.broken:
-        explanation = f"The load moves at about {slow.hz:.2g} Hz, too slowly for this record to judge."
-        seconds = math.ceil(thresholds.WANTED_PERIODS / slow.hz)
-        return result(Status.NOT_JUDGED, explanation, f"Record for at least {seconds} s, with the voltages.")
-    strong = [
-        line
-        for line in peaks
-        if line.amplitude - ripple.from_mixing[line.at]
-        > (_PLAIN_SWING if seen.has_voltage else threshold) * share
-    ]
-    if odd := [line for line in strong if line in swings or not seen.has_voltage]:
-        if odd[0] in swings:
-            explanation = f"The load swings irregularly, most near {odd[0].hz:.2f} Hz."
-            return result(Status.NOT_JUDGED, explanation, "Record for longer, at a steady load.")
-        explanation = f"A ripple at {odd[0].hz:.2f} Hz could be from the load or from the supply's flicker."
-        return result(Status.NOT_JUDGED, explanation, "Record the voltages too.")
-    if seen.duration_s < _LEAST_SECONDS:
-        explanation = f"The record is too short to show a swing of the load slower than {low_hz:.1f} Hz."
-        return result(Status.NOT_JUDGED, explanation, "Record for at least 10 s.")
-    if thresholds.LEAST_SNR * ripple.along.floor(low_hz) > _PLAIN_SWING * share:
-        explanation = "The current is too noisy or unsteady for a swing of the load to stand out."
-        return result(Status.NOT_JUDGED, explanation, "Record for longer, at a steady load.")
+    if line and depth >= thresholds.FAINT_OSCILLATION:
+        explanation = f"A faint ripple at {line.hz:.2f} Hz may be a swing of the load."
+        remedy = "Record for longer, at a higher load." if seen.has_voltage else "Record the voltages too."
+        return result(Status.NOT_JUDGED, explanation, remedy, indicators=indicators)
+    if obstacle := _too_slow(search) or _of_unknown_cause(search) or _too_short_or_noisy(search):
+        return result(Status.NOT_JUDGED, *obstacle)
     explanation = f"The load does not oscillate between {low_hz:.2g} and {high_hz:.0f} Hz."
     if cage.broken:
         explanation += f" A swing at {cage.line.hz:.2f} Hz itself could hide under the rotor's."
     return result(Status.FINE, explanation, indicators=indicators)
+
+
+def _idles(seen: Observation) -> bool:
+    of_current, of_rated = thresholds.IDLE_TORQUE
+    known_light = seen.load.source == AIR_GAP_POWER and (seen.load.value or 0.0) < of_rated
+    return known_light or seen.circuit.air_gap_share < of_current
+
+
+def _may_be_the_shaft(line: Line) -> tuple[str, str]:
+    explanation = f"A ripple at {line.hz:.2f} Hz could be from the load or from the turning of the shaft."
+    return explanation, "Give the number of poles."
+
+
+def _too_slow(search: _Search) -> tuple[str, str] | None:
+    bin_hz = search.spectrum.bin_hz
+    slow = search.spectrum.highest(1.5 * bin_hz, search.band_hz[0])
+    plain = search.unexplained[slow.at] > _PLAIN_SWING * search.share / 2
+    if not plain or slow.hz <= 2 * bin_hz or search.cage.broken:
+        return None
+    return (
+        f"The load moves at about {slow.hz:.2g} Hz, too slowly for this record to judge.",
+        f"Record for at least {math.ceil(thresholds.WANTED_PERIODS / slow.hz)} s, with the voltages.",
+    )
+
+
+def _of_unknown_cause(search: _Search) -> tuple[str, str] | None:
+    seen = search.seen
+    least = (_PLAIN_SWING if seen.has_voltage else thresholds.OSCILLATION_FROM_CURRENTS) * search.share
+    for line in search.peaks:
+        if line.amplitude - seen.ripple.from_mixing[line.at] <= least:
+            continue
+        if search.is_a_swing(line):
+            explanation = f"The load swings irregularly, most near {line.hz:.2f} Hz."
+            return explanation, "Record for longer, at a steady load."
+        if not seen.has_voltage:
+            explanation = f"A ripple at {line.hz:.2f} Hz could be from the load or from the supply's flicker."
+            return explanation, "Record the voltages too."
+    if not seen.motor.pole_pairs and not search.cage.broken:
+        for line in search.of_the_machine:
+            if line.amplitude > _PLAIN_SWING * search.share and search.is_a_swing(line):
+                return _may_be_the_shaft(line)
+    return None
+
+
+def _too_short_or_noisy(search: _Search) -> tuple[str, str] | None:
+    low_hz = search.band_hz[0]
+    if search.seen.duration_s < _LEAST_SECONDS:
+        explanation = f"The record is too short to show a swing of the load slower than {low_hz:.1f} Hz."
+        return explanation, "Record for at least 10 s."
+    if thresholds.LEAST_SNR * search.seen.ripple.along.floor(low_hz) > _PLAIN_SWING * search.share:
+        explanation = "The current is too noisy or unsteady for a swing of the load to stand out."
+        return explanation, "Record for longer, at a steady load."
+    return None
 
 
 def _stands_alone(line: Line, spectrum: Lines, unexplained: FloatArray) -> bool:
@@ -103,18 +164,21 @@ def _stands_alone(line: Line, spectrum: Lines, unexplained: FloatArray) -> bool:
 
 
 def _is_the_machine(seen: Observation, cage: Cage, line: Line) -> bool:
-    """Once a turn, or one of the comb of lines that a broken cage makes."""
+    """Once a turn, a bearing's, or one of the comb of lines that a broken cage makes."""
     bin_hz, cage_hz = seen.ripple.bin_hz, cage.line.hz
+    # A swing has two sidebands. A lone line above the supply's is a faster one, folded over 0 Hz.
+    if seen.ripple.upper.amplitudes[line.at] > _ONE_SIDED * seen.ripple.lower.amplitudes[line.at]:
+        return True
     if line.amplitude > thresholds.TORQUE_ONCE_A_TURN and is_torque_pulse(seen, line.hz):
         return False
     if cage.reading in (None, Reading.COVERED):
-        return turns_with_shaft(seen, line.hz, seen.slip)
+        return shaft_ripple.turns_with_shaft(seen, line.hz, seen.slip)
     if abs(line.hz - cage_hz) < 2 * bin_hz:
         # On the rotor's very frequency, a resonance is likelier than a coincidence.
         resonance = abs(line.hz - cage_hz) < 0.3 * bin_hz and line.amplitude < cage.line.amplitude
         return not seen.has_voltage or (cage.broken and resonance)
     slip = cage_hz / (2 * seen.supply_hz)
-    if turns_with_shaft(seen, line.hz, Range(slip, slip, slip) if cage.broken else seen.slip):
+    if shaft_ripple.turns_with_shaft(seen, line.hz, Range(slip, slip, slip) if cage.broken else seen.slip):
         return True
     teeth = np.arange(-_COMB_TEETH, _COMB_TEETH + 1)
     reach_hz = bin_hz * (0.6 + 0.1 * np.abs(teeth))

@@ -21,6 +21,7 @@ _ADVICE = {
 _DOUBTS = {
     Reading.LOAD_OR_BARS: "could be from broken bars or from a swinging load",
     Reading.FLICKER_OR_BARS: "could be from broken bars or from the supply's flicker",
+    Reading.SHAFT_OR_BARS: "could be from broken bars or from the turning of the shaft",
     Reading.COVERED: "is the load's, but could cover that of broken bars",
     Reading.UNSTEADY: "could be from broken bars or from a step in the current",
     Reading.MISPLACED: "has the shape of broken bars, but is not where the speed puts them",
@@ -53,11 +54,15 @@ def judge(seen: Observation, cage: Cage) -> ZoneResult:
 
 
 def _marked(seen: Observation, cage: Cage) -> tuple[MarkedLine, ...]:
-    least = cage.threshold * seen.active_share
+    """A line is named for 2sf only if it is known to be there."""
+    if cage.reading is None and seen.slip.value is None:
+        return ()
+    placed = cage.reading in (None, Reading.BROKEN, Reading.MARGINAL)
+    labels, name = (("f(1 − 2s)", "f(1 + 2s)"), "2sf") if placed else (("f − ripple", "f + ripple"), "ripple")
     if seen.has_voltage:
-        ripple = marked_ripple(seen, cage.line, "2sf", cage.threshold, across=True)
-        return (*marked_sidebands(seen, cage.line.hz, ("f(1 − 2s)", "f(1 + 2s)")), ripple)
-    return marked_sidebands(seen, cage.line.hz, ("f(1 − 2s)", "f(1 + 2s)"), least)
+        ripple = marked_ripple(seen, cage.line, name, cage.threshold, across=True)
+        return (*marked_sidebands(seen, cage.line.hz, labels), ripple)
+    return marked_sidebands(seen, cage.line.hz, labels, cage.threshold * seen.active_share)
 
 
 def _finding(seen: Observation, cage: Cage, lines: tuple[MarkedLine, ...]) -> Finding:
@@ -159,6 +164,8 @@ def _other_cause(seen: Observation, cage: Cage) -> tuple[str, str] | None:
         remedy = "Check the speed, the number of poles and the number of bars."
     elif cage.reading is Reading.UNSTEADY:
         remedy = "Hold the load steady while recording."
+    elif cage.reading is Reading.SHAFT_OR_BARS:
+        remedy = "Enter the speed, and give the number of poles."
     elif seen.has_voltage:
         remedy = "Record at another load: a rotor's line moves with the slip, and others stay."
     elif seen.exact_slip is None:

@@ -26,6 +26,10 @@ def trend_plot(trend: Trend, over: Literal["time", "load"], styles: LabelStyles)
         x = np.array([(session.started_at - first).total_seconds() for session in sessions])
         unit, unit_s = next((each for each in _TIME_UNITS if x[-1] >= 2 * each[1]), _TIME_UNITS[-1])
         x, x_label = x / unit_s, f"Time since {first:%Y-%m-%d %H:%M} UTC ({unit})"
+        # Files that state no time have that of their copying, and so seem to have been recorded all at once.
+        if x[-1] * unit_s < sum(session.duration_s for session in sessions[:-1]) / 2:
+            x, x_label = np.arange(1.0, len(sessions) + 1), "Session, in order (their times are unknown)"
+            title = f"{trend.title}, by session"
     y = np.array([point.value for point in points])
     layers: list[Layer] = [
         Points(

@@ -1,0 +1,132 @@
+"""Scores the diagnosis far outside its usual ground: any motor, supply, fault, channels and nameplate.
+
+python -m tests.benchmarks.diagnosis_stress [RECORDS] [FIRST_SEED]
+"""
+
+import math
+import sys
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+from msgspec.structs import asdict, replace
+
+from benchgui import Motor, diagnose
+from benchgui.domain import Bearing
+from benchgui.simulation import CONDITIONS, Faults, Supply, VirtualBench, expected_slip, rating_of, simulate
+
+CHANNELS = (
+    "ia ib vab vbc",
+    "ia ib ic va vb vc",
+    "ia ib vab vbc speed",
+    "ia ib ic vab",
+    "ia vab",
+    "ia va",
+    "ia ib ic",
+    "ia ic",
+    "ia speed",
+    "ib",
+)
+ZONE_OF = {
+    "broken_bars": "rotor",
+    "load_oscillation": "load",
+    "eccentricity": "air_gap",
+    "bearing": "bearings",
+    "stator_winding": "stator",
+}
+
+
+class Draw:
+    def __init__(self, seed):
+        self.random = np.random.default_rng(seed)
+
+    def one_of(self, *choices):
+        return choices[self.random.integers(len(choices))]
+
+    def between(self, low, high):
+        return math.exp(self.random.uniform(math.log(low), math.log(high)))
+
+    def motor(self):
+        power_kw, poles, supply_hz = self.between(0.18, 2500), self.one_of(2, 4, 4, 6, 8), self.one_of(50, 60)
+        slip = np.clip(0.055 * power_kw**-0.33 * self.between(0.7, 1.3), 0.005, 0.1)
+        motor = Motor(
+            rated_power_kw=power_kw,
+            rated_voltage_v=self.one_of(3300, 6600) if power_kw > 400 else self.one_of(230, 400, 460, 690),
+            supply_hz=supply_hz,
+            poles=poles,
+            rated_speed_rpm=float(120 * supply_hz / poles * (1 - slip)),
+            rotor_bars=self.one_of(28, 34, 40, 44, 58),
+            bearing=Bearing(9, 12, 60),
+        )
+        return replace(motor, rated_current_a=rating_of(motor).current_a)
+
+    def faults(self, fault):
+        return {
+            None: Faults(),
+            "broken_bars": Faults(broken_bars=self.one_of(1, 2, 3)),
+            "load_oscillation": Faults(
+                oscillation_percent=self.between(2, 15), oscillation_hz=self.between(0.5, 12)
+            ),
+            "eccentricity": CONDITIONS["mixed eccentricity"],
+            "bearing": Faults(bearing_defect=self.one_of("outer race", "inner race", "ball")),
+            "stator_winding": Faults(
+                shorted_turns_percent=self.between(2, 20), short_phase=self.one_of(*"abc")
+            ),
+        }[fault]
+
+    def bench(self, fault):
+        motor = self.motor()
+        supply = self.one_of(*[Supply.drawn(self.random)] * 2, Supply.inverter(self.between(12, 160)))
+        most_load = min(1, motor.supply_hz / (supply.frequency_hz or motor.supply_hz)) ** 2
+        return VirtualBench(
+            motor=motor,
+            load_percent=self.random.uniform(0, 110) * most_load,
+            faults=self.faults(fault),
+            supply=supply,
+            inertia_ratio=self.between(1, 20),
+            specimen=int(self.random.integers(2**31)),
+            noise_percent=self.between(0.03, 1),
+        )
+
+    def nameplate(self, motor):
+        part = Motor(**{key: value for key, value in asdict(motor).items() if self.one_of(True, False)})
+        return self.one_of(motor, motor, motor, part, part, None)
+
+
+def diagnosed(seed):
+    """The fault that was simulated, or None, and the diagnosis."""
+    draw = Draw(seed)
+    fault = draw.one_of(None, None, None, *ZONE_OF)
+    bench = draw.bench(fault)
+    take = draw.between(1, 25), draw.one_of(1000, 2000, 5000, 10_000, 20_000), draw.one_of(*CHANNELS).split()
+    supply_hz = (bench.supply.frequency_hz or bench.motor.supply_hz) + bench.supply.offset_hz
+    has_speed, has_baseline = draw.random.random(2) < 0.2
+    return fault, diagnose(
+        simulate(bench, *take, seed),
+        draw.nameplate(bench.motor),
+        speed_rpm=120 * supply_hz / bench.motor.poles * (1 - expected_slip(bench)) if has_speed else None,
+        baseline=simulate(replace(bench, faults=Faults()), *take, seed + 1) if has_baseline else None,
+    )
+
+
+def score(seed):
+    fault, diagnosis = diagnosed(seed)
+    found = {finding.fault for finding in diagnosis.findings}
+    if found - {fault}:
+        return "a fault that is not there"
+    if fault and not found and diagnosis.zones[ZONE_OF[fault]].status == "fine":
+        return f"{fault}, with its zone called fine"
+    if diagnosis.verdict == "inconclusive":
+        return "inconclusive"
+    return "healthy, with the fault's zone not judged" if fault and not found else "right"
+
+
+def main(records=4000, first_seed=500_000):
+    with ProcessPoolExecutor() as pool:
+        counts = Counter(pool.map(score, range(first_seed, first_seed + records), chunksize=10))
+    for outcome, count in counts.most_common():
+        print(f"{count:6,} {100 * count / records:6.2f} %  {outcome}")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
