@@ -37,7 +37,11 @@ def command(
     paths: tuple[Path, ...], options: FileOptions, baseline: Path | None, brief: bool, as_json: bool
 ) -> None:
     """Give a verdict, with its evidence, on each file or on each session of a project."""
-    is_project = any(path.suffix.lower() == ".bench" for path in paths)
+    from benchgui.project.files import looks_like_a_project
+
+    is_project = any(path.suffix.lower() == ".bench" for path in paths) or (
+        len(paths) == 1 and looks_like_a_project(paths[0])
+    )
     if is_project and len(paths) > 1:
         raise click.UsageError("give either files or one project")
     refused = False

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import stat
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -32,6 +32,15 @@ _NETWORK_FILE_SYSTEMS = {
 def is_writable(path: Path) -> bool:
     # An administrator passes os.access whatever the file says, and should heed the mark too.
     return os.access(path, os.W_OK) and bool(path.stat().st_mode & stat.S_IWUSR)
+
+
+def looks_like_a_project(path: Path) -> bool:
+    """Whatever its name. Opening it tells for certain."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(16) == b"SQLite format 3\0"
+    return False
 
 
 def is_on_network(path: Path) -> bool:

@@ -172,6 +172,11 @@ def test_the_command_takes_a_baseline_and_prints_the_evidence(cli, files):
     assert "R·fr − f at" in result.stdout
 
 
+def test_the_command_knows_a_project_without_its_suffix(cli, files):
+    cli("import", files / "lab", files / "1BB.csv", "--rate", RATE_HZ)
+    assert json.loads(cli("diagnose", files / "lab", "--json").stdout)["id"] == 1
+
+
 def test_the_command_takes_a_project(cli, project):
     add(project, "1BB", name="<b>転子</b>")
     assert cli("diagnose", project.path, "--brief").stdout.startswith("<b>転子</b> (simulated): Found 1")

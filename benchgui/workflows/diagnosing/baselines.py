@@ -15,7 +15,7 @@ def baselines_for(sessions: Iterable[Session], candidates: Iterable[Session]) ->
     for each in sorted(candidates, key=_precedence):
         if each.description.is_reference and not each.description.excluded and each.description.motor.name:
             alike[_subject(each), each.description.load_percent, _roles(each)].append(each)
-    shortlists = defaultdict(list)
+    shortlists: dict[tuple[str, bool], list[Session]] = defaultdict(list)
     for (subject, *_), references in alike.items():
         shortlists[subject] += references[:2]
     return [_nearest(session, shortlists[_subject(session)]) for session in sessions]
