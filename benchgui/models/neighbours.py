@@ -32,7 +32,10 @@ class EmbeddedNeighbours(Classifier):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         curves, self.codes_ = self._training_set(X, y)
         self.embedding_ = FPCA(min(2, curves.shape[1])) if self.embedding is None else clone(self.embedding)
-        self.points_ = self.embedding_.fit_transform(curves, self.codes_)
+        if isinstance(self.embedding_, DiffusionMap):  # Without its warning, which `remarks` gives.
+            self.points_ = self.embedding_.diffuse(self.embedding_.compare(curves))
+        else:
+            self.points_ = self.embedding_.fit_transform(curves, self.codes_)
         self.reach_ = reach(self.points_)
         return self
 

@@ -123,7 +123,7 @@ def test_sessions_that_cannot_be_used_are_named_and_the_rest_go_on(project):
     reasons = {flagged.session.title: flagged.reason for flagged in validation.skipped}
     expected = {
         "flat": "constant",
-        "stub": "0.2 s",
+        "stub": "200 ms",
         "one probe": "two voltages",
         "bare": "no label",
         "alone": "only",
@@ -174,6 +174,12 @@ def test_a_session_whose_signals_drop_to_zero_is_left_out(project):
     add(project, Recording(recording.rate_hz, recording.channels, samples), label="HM", group="day 0")
     (flagged,) = study.validate(project, project.sessions(), AUTO).skipped
     assert "zero for part of the record" in flagged.reason
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_disconnected_graph_is_a_remark_and_no_warning(project):
+    settings = ModelSettings(method="fdm", diffusion=Diffusion(sigma=0.001))
+    assert "disconnected" in study.validate(project, project.sessions(), settings).remarks[0]
 
 
 @pytest.mark.parametrize("kind", ["copy", "overlap", "same file"])

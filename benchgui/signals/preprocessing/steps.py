@@ -53,7 +53,7 @@ def preprocess(source: Source, recipe: Recipe, frame: Frame) -> Curves:
     *_, (_, _, result) = _run(source, recipe, frame)
     curve = _as_curve(result)
     if len(curve.grid) < _FEWEST_POINTS:
-        raise StudyError(f"the recipe leaves only {len(curve.grid)} points; lengthen it or widen its band")
+        raise StudyError(f"the recipe leaves under {_FEWEST_POINTS} points; lengthen it or widen its band")
     return curve
 
 

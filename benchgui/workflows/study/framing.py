@@ -3,6 +3,7 @@
 import numpy as np
 
 from benchgui.domain import Session, StudyError
+from benchgui.domain.wording import duration_text
 from benchgui.signals.preprocessing import Frame
 from benchgui.workflows.study.results import Flagged
 
@@ -30,7 +31,8 @@ def framed(sessions: tuple[Session, ...]) -> tuple[tuple[Session, ...], tuple[Fl
     kept, skipped = [], []
     for session, duration_s in zip(sessions, durations_s, strict=True):
         if duration_s < least_s or not duration_s:
-            reason = f"its {duration_s:.3g} s would cut the others short; at least {least_s:.3g} s are needed"
+            has, least = duration_text(duration_s), duration_text(least_s)
+            reason = f"its {has} would cut the others short; at least {least} are needed"
             skipped.append(Flagged(session, reason))
         elif session.rate_hz < min(_SLOW_HZ, _FAR_LESS * usual_hz):
             reason = f"its rate of {session.rate_hz:g} Hz would blur the others; {_SLOW_HZ:g} Hz is needed"
