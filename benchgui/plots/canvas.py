@@ -13,7 +13,8 @@ from benchgui.plots.annotations import AnnotationItem
 from benchgui.plots.axes import AxisItem, ColourBar
 from benchgui.plots.curves import CurveItem
 from benchgui.plots.extent import home_ranges
-from benchgui.plots.header import Header, marker_paint
+from benchgui.plots.header import Header
+from benchgui.plots.legend import marker_paint
 from benchgui.plots.spec import Band, Bars, Curve, Image, Note, Plot, Points, Range, Rule
 from benchgui.plots.theme import Theme
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from benchgui.diagnosis import Diagnosis, MarkedLine, Severity, Status, Verdict, ZoneResult
+from benchgui.domain import wording
 from benchgui.plots.spec import Colour
 
 VERDICT_COLOURS: dict[Verdict, Colour] = {
@@ -64,8 +65,8 @@ def operating_figures(diagnosis: Diagnosis) -> list[Figure]:
         for name, estimate, unit, factor in estimates
         if estimate is not None
     ] + _measured(
-        ("Current", point.current_a, "{:.4g} A"),
-        ("Input power", power_kw, "{:.4g} kW"),
+        ("Current", point.current_a, "{figure} A"),
+        ("Input power", power_kw, "{figure} kW"),
         ("Power factor", point.power_factor, "{:.2f}"),
     )
 
@@ -75,7 +76,7 @@ def supply_figures(diagnosis: Diagnosis) -> list[Figure]:
     wander = f" ± {supply.wander_hz:.2f}" if round(supply.wander_hz or 0, 2) else ""
     return _measured(
         ("Frequency", supply.frequency_hz, "{:.2f}" + wander + " Hz"),
-        ("Line voltage", supply.voltage_v, "{:.4g} V"),
+        ("Line voltage", supply.voltage_v, "{figure} V"),
         ("Unbalance", supply.unbalance_percent, "{:.2f} %"),
         ("Distortion", supply.thd_percent, "{:.1f} %"),
         ("Flicker", supply.flicker_percent, "{:.2f} %"),
@@ -87,4 +88,8 @@ def sources_text(figures: Iterable[Figure]) -> str:
 
 
 def _measured(*rows: tuple[str, float | None, str]) -> list[Figure]:
-    return [Figure(name, pattern.format(value)) for name, value, pattern in rows if value is not None]
+    return [
+        Figure(name, pattern.format(value, figure=wording.figure(value, 4)))
+        for name, value, pattern in rows
+        if value is not None
+    ]

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 from benchgui.domain import Session
 from benchgui.domain.names import natural_order
 from benchgui.domain.wording import duration_text, load_text, rate_text
-from benchgui.plots.header import marker_paint
+from benchgui.plots.legend import marker_paint
 from benchgui.plots.palette import Style
 from benchgui.plots.theme import Theme
 from benchgui.ui.widgets.tables import DISPLAY, TOOLTIP, Index, RowModel, RowTable

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QGraphicsPathItem, QMenu, QToolButto
 
 from benchgui.domain import FloatArray
 from benchgui.plots.canvas import PlotCanvas
-from benchgui.plots.header import marker_paint
+from benchgui.plots.legend import marker_paint
 from benchgui.plots.spec import Plot, Points
 from benchgui.ui.widgets import plot_export
 from benchgui.ui.widgets.text import tip

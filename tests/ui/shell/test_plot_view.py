@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from benchgui.plots.export import Page
+from benchgui.plots.export import Page, pdf_bytes
 from benchgui.plots.numbers import plot_table
 from benchgui.plots.spec import Axis, Bars, Curve, Image, Plot, Points, Rule
 from benchgui.ui.shell import appearance
@@ -134,3 +134,10 @@ def test_images_and_bars_are_tabled_by_category():
     image = Image(np.array([[5.0, 6]]), (-0.5, 1.5), (0, 2), (0, 9), "Count")
     table = plot_table(Plot("", categories, Axis("y"), (image, Bars(np.array([1.0]), np.array([3.0])))))
     assert (table["Class"], table["y"], table["Count"]) == (["HM", "1BB", "1BB"], [1, 1, 3], [5, 6, None])
+
+
+def test_a_figure_names_every_one_of_many_labels(qapp):
+    names = [f"short_{phase}_{percent}" for phase in "ABCD" for percent in range(10, 60, 10)]
+    layers = tuple(Points(np.array([number]), np.array([1.0]), name) for number, name in enumerate(names))
+    text = PdfReader(io.BytesIO(pdf_bytes(Plot("Map", layers=layers), Page()))).pages[0].extract_text()
+    assert [name for name in names if name not in text] == []
