@@ -83,6 +83,7 @@ def _diagnose_whole(
     zones = {zone: judge(seen, cage) for zone, judge in JUDGES.items()}
     overruling.set_aside_among_aliases(zones, alias_level(electrical))
     overruling.set_aside_after_a_step(zones)
+    overruling.set_aside_when_miswired(zones, wiring)
     overruling.name_true_causes(zones, recording, electrical, quality.problems, mistakes)
     overruling.withhold_clean_bill(zones, seen, wiring)
     point = operating_point(seen, best_slip(seen, cage) if zones[Zone.ROTOR].findings else seen.slip)

@@ -7,7 +7,7 @@ from benchgui.diagnosis.lines import db
 from benchgui.diagnosis.load_range import SLIP
 from benchgui.diagnosis.observation import Observation
 from benchgui.diagnosis.quality import Problem
-from benchgui.diagnosis.result import OperatingPoint, Status, Zone, ZoneResult
+from benchgui.diagnosis.result import OperatingPoint, Severity, Status, Zone, ZoneResult
 from benchgui.diagnosis.speed import SHAFT_LINE, SLOT_HARMONICS
 from benchgui.diagnosis.wiring import Wiring
 from benchgui.domain import CURRENTS, VOLTAGES, Recording, Role
@@ -34,6 +34,18 @@ def set_aside_after_a_step(zones: dict[Zone, ZoneResult]) -> None:
         )
         for zone in _READ_FROM_LINES:
             zones[zone] = ZoneResult(zone, Status.NOT_JUDGED, explanation, remedy)
+
+
+def set_aside_when_miswired(zones: dict[Zone, ZoneResult], wiring: Wiring) -> None:
+    """The machine may be generating, and then flicker swings its current as a load would a motor's."""
+    findings = zones[Zone.LOAD].findings
+    if findings and findings[0].severity is Severity.SLIGHT and set(wiring.suspects) & set(VOLTAGES):
+        explanation = (
+            f"A ripple at {findings[0].frequency_hz:.2f} Hz could be from the load or from the supply."
+        )
+        zones[Zone.LOAD] = ZoneResult(
+            Zone.LOAD, Status.NOT_JUDGED, explanation, "Put the wiring right first."
+        )
 
 
 def trusted_figures(point: OperatingPoint, zones: dict[Zone, ZoneResult]) -> OperatingPoint:

@@ -21,7 +21,7 @@ def find_start_up(recording: Recording, motor: Motor) -> StartUp | None:
     role = next((role for role in CURRENTS if role in recording), None)
     if role is None:
         return None
-    current, rate_hz = np.nan_to_num(recording[role]), recording.rate_hz
+    current, rate_hz = np.nan_to_num(recording[role], posinf=0, neginf=0), recording.rate_hz
     supply_hz = fundamental_hz(current, rate_hz, 10, rate_hz / 4)
     if not recording.duration_s * supply_hz > 3 * _LEAST_CYCLES:
         return None
@@ -35,7 +35,9 @@ def find_start_up(recording: Recording, motor: Motor) -> StartUp | None:
         return None
     end = top + int(np.argmax(size[top:] < running + 0.1 * (size[top] - running)))
     run_up_s = times_s[end] - times_s[on]
-    if run_up_s * supply_hz < _LEAST_CYCLES:
+    # Noise has peaks too, but its strongest line holds little of it.
+    inrush = current[round(times_s[on] * rate_hz) : round(times_s[end] * rate_hz) + 1]
+    if run_up_s * supply_hz < _LEAST_CYCLES or np.mean(size[on : end + 1] ** 2) < inrush.var():
         return None
 
     # The window that best resolves a line sweeping through 2f in the time of the run-up.

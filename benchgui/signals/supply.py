@@ -28,7 +28,8 @@ def fundamental_hz(
         return math.nan
     length = min(len(signal), max(4096, round(_LONGEST_SEARCH_S * rate_hz)))
     pieces = signal[: len(signal) // length * length].reshape(-1, length)
-    piece = np.nan_to_num(pieces[np.argmax(np.nan_to_num(pieces.var(axis=1)))])
+    pieces = pieces if np.isfinite(pieces).all() else np.where(np.isfinite(pieces), pieces, 0)
+    piece = pieces[np.argmax(pieces.var(axis=1))]
     frequencies_hz, amplitudes = amplitude_spectrum(piece, rate_hz)
     first = max(2, int(np.searchsorted(frequencies_hz, low_hz)))
     last = min(len(amplitudes) - 1, int(np.searchsorted(frequencies_hz, high_hz)))

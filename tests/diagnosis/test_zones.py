@@ -332,6 +332,26 @@ def test_a_severe_short_that_cannot_be_proved_is_not_called_healthy(roles, load_
     assert (diagnosis.verdict, "sound motor" in diagnosis.summary) == ("inconclusive", True)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("rows", [[0], [2], [2, 3]])
+def test_probes_that_fall_to_zero_before_the_end_are_a_gap(rows):
+    recording = run(12, faults=ONE_BAR)
+    recording.samples[rows, 36_000:] = 0
+    diagnosis = diagnose(recording, MOTOR)
+    assert faults_of(diagnosis) == ["broken_bars"]
+    assert "repeats one value from 9.00" in diagnosis.remarks[0]
+
+
+def test_flicker_is_no_load_oscillation_in_a_machine_that_generates():
+    supply = Supply(flicker_percent=0.08, flicker_hz=8.17)
+    assert not any(diagnose(run(seed=s, load_percent=-40, supply=supply), MOTOR).findings for s in range(3))
+
+
+def test_noise_holds_no_start_up():
+    noise = np.random.default_rng(0).normal(0, 1, 16_000) * np.repeat([0, 8, 1, 1], 4000)
+    assert find_start_up(Recording.from_arrays(4000, ia=noise), MOTOR) is None
+
+
 def test_no_current_and_an_impossible_speed_are_refused():
     with pytest.raises(BenchError, match="current"):
         diagnose(Recording.from_arrays(1000, va=np.ones(1000)))

@@ -158,7 +158,8 @@ class _Survey:
         for role, row in self.row_of.items():
             frozen = frozen_runs(self.samples[row], round(0.6 * cycle_s * self.rate_hz)) / self.rate_hz
             # A constant value at either end is a motor at rest, which is told as such later.
-            frozen = frozen[(frozen[:, 0] > cycle_s) & (frozen[:, 1] < self.span_s[1] - cycle_s)]
+            inside = (frozen[:, 0] > cycle_s) & (frozen[:, 1] < self.span_s[1] - cycle_s)
+            frozen = frozen[inside | np.array([self._runs_during(*span_s) for span_s in frozen], dtype=bool)]
             if new := [(start_s, stop_s) for start_s, stop_s in frozen if not self._near_a_break(start_s)]:
                 self.problems.append(wording.frozen(role, new))
                 self.breaks_s += new
@@ -234,6 +235,11 @@ class _Survey:
         if self.samples is self.recording.samples:
             self.samples = self.samples.astype(float)
         return self.samples[row]
+
+    def _runs_during(self, start_s: float, stop_s: float) -> bool:
+        rows = list(self._rows(CURRENTS).values())
+        sizes = np.abs(self.cycles.between(start_s, stop_s).phasors[rows])
+        return bool(np.any(sizes > 0.5 * self.amplitudes[rows, None]))
 
     def _near_a_break(self, time_s: float) -> bool:
         margin_s = 4 / self.supply_hz

@@ -9,14 +9,14 @@ from benchgui.diagnosis.quality.cycles import Course, Jump
 from benchgui.diagnosis.quality.problem import Problem
 from benchgui.diagnosis.quality.samples import Clipping, Indices
 from benchgui.domain import Role
-from benchgui.domain.wording import count_of, figure, listed
+from benchgui.domain.wording import count_of, duration_text, figure, listed
 
 _IN_ONE_PIECE = "Record in one continuous acquisition, at a lower rate if the instrument cannot keep up"
 _INRUSH_RATIO = 2.0
 
 
 def too_short(duration_s: float) -> Problem:
-    cause = f"The record is too short: {duration_s:.3g} s holds too few cycles of the supply"
+    cause = f"The record is too short: {duration_text(duration_s)} holds too few cycles of the supply"
     return Problem("too_short", cause, "Record at least 10 s, and check that the sample rate is right")
 
 
