@@ -1,3 +1,4 @@
+import dataclasses
 import tracemalloc
 from functools import cache
 
@@ -292,6 +293,10 @@ def test_a_model_names_what_it_knows_and_owns_up_to_what_it_does_not(project):
         assert model.answer(take(label, seed, rate_hz=4000.0)).text == label
     for seed, label in enumerate(("mixed eccentricity", "SS_1_B"), 95):
         assert model.answer(take(label, seed)).text == study.UNLIKE_ANYTHING
+    healthy = take("HM", 97)
+    for changes in ({"samples": 10 * healthy.samples}, {"rate_hz": 1.2 * healthy.rate_hz}):
+        other_motor = model.answer(dataclasses.replace(healthy, **changes))
+        assert not other_motor.familiar and "knows only" in other_motor.details["caution"]
     for recording, words in [
         (take("HM", 0, seconds=1), "at least 3 s"),
         (take("HM", 0, roles=["ia", "ib"]), "two voltages"),

@@ -27,6 +27,7 @@ from benchgui.project import Project
 from benchgui.signals.preprocessing import Frame, Recipe
 from benchgui.signals.preprocessing.features import LEVEL_FAMILIES, looks_idle
 from benchgui.signals.preprocessing.source import Source
+from benchgui.workflows.study.coverage import LOOKED_AT_S, Coverage
 from benchgui.workflows.study.embedding import in_a_plane
 from benchgui.workflows.study.examples import UNSUPERVISED, examples_for, is_idle
 from benchgui.workflows.study.framing import LONGEST_S
@@ -82,6 +83,7 @@ class ModelCard(Struct, frozen=True, kw_only=True):
     simulated: bool
     score: Score | None = None
     """None if the sessions allow no validation; a remark then says why."""
+    coverage: Coverage | None = None
     remarks: tuple[str, ...] = ()
 
     @property
@@ -129,7 +131,10 @@ class Model:
         if label in self.card.healthy_labels and (is_idle(load_percent) or looks_idle(source)):
             details["caution"] = _IDLE_CAUTION
         x, y = in_a_plane(self.classifier.locate(row))[0, :2].tolist()
-        return Answer(label, self._novelty(row), (x, y), details)
+        departure, how = self.card.coverage.departure(recording) if self.card.coverage else (0.0, "")
+        if how:
+            details["caution"] = how
+        return Answer(label, max(self._novelty(row), departure), (x, y), details)
 
     def _novelty(self, row: FloatArray) -> float:
         return float(max(self.classifier.strangeness(row)[0], self.bounds.strangeness(row)[0]))
@@ -159,6 +164,7 @@ def train(
         unscored = (f"it has no score: {error}",)
     card = ModelCard(
         score=score,
+        coverage=Coverage.of(project.read(session.id, 0, LOOKED_AT_S) for session in examples.sessions),
         settings=settings,
         inputs=tuple(Input(view, len(grid)) for view, grid in examples.grids.items()),
         frame=examples.frame,
