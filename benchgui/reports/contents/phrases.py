@@ -7,10 +7,11 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from benchgui.diagnosis import Diagnosis, Fault, Severity
+from benchgui.diagnosis import Diagnosis, Fault, Finding, Severity, ZoneResult
 from benchgui.domain import Session
 from benchgui.domain.wording import count_of, first_few
 from benchgui.reports.document import Paragraph
+from benchgui.workflows.diagnosing import SessionDiagnosis
 
 _Item = TypeVar("_Item")
 _Key = TypeVar("_Key", bound=Hashable)
@@ -72,3 +73,21 @@ def settings_text(settings: Struct | dict[str, object]) -> str:
     fields = asdict(settings) if isinstance(settings, Struct) else settings
     given = {key: value for key, value in fields.items() if value not in (None, {}) and value is not False}
     return ", ".join(text(key, value) for key, value in given.items() if key != "name")
+
+
+def worst_cases(results: Iterable[SessionDiagnosis]) -> dict[Fault, tuple[int, Session, ZoneResult]]:
+    """For each fault: how many sessions have it, the one that has it worst, and its zone there."""
+    found = (
+        (finding, result.session, zone)
+        for result in results
+        for zone in result.diagnosis.zones.values()
+        for finding in zone.findings
+    )
+    return {
+        fault: (len(cases), *max(cases, key=lambda case: _badness(case[0]))[1:])
+        for fault, cases in grouped(found, lambda case: case[0].fault).items()
+    }
+
+
+def _badness(finding: Finding) -> tuple[int, float]:
+    return list(Severity).index(finding.severity), finding.level_db

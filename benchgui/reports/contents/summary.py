@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from benchgui.diagnosis import Severity, Status, Verdict
+from benchgui.diagnosis import Status, Verdict
 from benchgui.domain.wording import count_of, duration_text, load_text
 from benchgui.plots.diagnosis.words import STATUS_COLOURS, VERDICT_COLOURS, status_text, tally_text
 from benchgui.plots.palette import UNLABELLED
@@ -15,6 +15,7 @@ from benchgui.reports.contents.phrases import (
     grouped,
     left_out,
     severity_range,
+    worst_cases,
 )
 from benchgui.reports.document import Block, Callout, Coloured, Heading, Paragraph, Table
 from benchgui.workflows.diagnosing import SessionDiagnosis
@@ -82,18 +83,8 @@ def _of_many(results: Sequence[SessionDiagnosis]) -> Iterator[Block]:
 
 
 def _advice(results: Sequence[SessionDiagnosis]) -> Iterator[tuple[str, ...]]:
-    found = (
-        (finding, zone, result.session)
-        for result in results
-        for zone in result.diagnosis.zones.values()
-        for finding in zone.findings
-    )
-    for fault, cases in grouped(found, lambda case: case[0].fault).items():
-        _, zone, session = max(
-            cases, key=lambda case: (list(Severity).index(case[0].severity), case[0].level_db)
-        )
-        sessions = {case[2].id for case in cases}
-        yield FAULT_NAMES[fault].capitalize(), f"{len(sessions):,}", session.title, zone.remedy
+    for fault, (count, session, zone) in worst_cases(results).items():
+        yield FAULT_NAMES[fault].capitalize(), f"{count:,}", session.title, zone.remedy
 
 
 def _tally(results: Sequence[SessionDiagnosis], most_rows: int, by_load: bool = False) -> Iterator[Block]:
@@ -112,6 +103,11 @@ def _tally(results: Sequence[SessionDiagnosis], most_rows: int, by_load: bool = 
     groups = list(grouped(results, name).items())
     if len(groups) > most_rows:
         groups.sort(key=lambda group: -max(gravity(result.diagnosis) for result in group[1]))
+        # The others are read against a healthy row, so one stays.
+        healthy = max(
+            groups, key=lambda group: sum(each.session.description.is_reference for each in group[1])
+        )
+        groups.sort(key=lambda group: group is not healthy)
     rows: list[tuple[str | Coloured, ...]] = []
     for text, alike in groups[:most_rows]:
         counts = Counter(result.diagnosis.verdict for result in alike)

@@ -19,7 +19,7 @@ from benchgui.plots.diagnosis.words import (
 )
 from benchgui.plots.palette import LabelStyles
 from benchgui.project import Project
-from benchgui.reports.contents.phrases import gravity, grouped, period_text
+from benchgui.reports.contents.phrases import gravity, grouped, period_text, worst_cases
 from benchgui.reports.document import Block, Callout, Figures, Heading, Paragraph, Table, Together, facts
 from benchgui.workflows.diagnosing import SessionDiagnosis, diagnose_sessions, start_up, trends
 
@@ -49,7 +49,8 @@ def chapter(
     if len(chosen) < len(results):
         yield Paragraph(
             f"Shown here: {len(chosen):,} of the {count_of(len(results))}, one for each label and kind of "
-            "fault, at its highest load. A report on a single session shows all its zones.",
+            "fault: the worst of all, or else that at the highest load. "
+            "A report on a single session shows all its zones.",
             introduces=True,
         )
     yield Paragraph(_HOW_TO_READ, muted=True, introduces=True)
@@ -59,6 +60,7 @@ def chapter(
 
 def _telling(results: Sequence[SessionDiagnosis], most: int) -> list[SessionDiagnosis]:
     """One for each motor, label and outcome. When that is too many, every outcome still has its turn."""
+    named_in_summary = {session.id for _, session, _ in worst_cases(results).values()}
 
     def outcome(result: SessionDiagnosis) -> tuple[object, ...]:
         return result.diagnosis.verdict, *sorted(finding.fault for finding in result.diagnosis.findings)
@@ -66,6 +68,7 @@ def _telling(results: Sequence[SessionDiagnosis], most: int) -> list[SessionDiag
     def clarity(result: SessionDiagnosis) -> tuple[float, ...]:
         loaded = result.diagnosis.operating_point.load_percent
         return (
+            result.session.id in named_in_summary,
             not result.session.description.excluded,
             loaded.value if loaded else 0,
             gravity(result.diagnosis),
@@ -77,7 +80,8 @@ def _telling(results: Sequence[SessionDiagnosis], most: int) -> list[SessionDiag
             alike, lambda each: (each.session.description.motor.name, each.session.description.label)
         )
         best = sorted(
-            (max(kind, key=clarity) for kind in kinds.values()), key=lambda each: -gravity(each.diagnosis)
+            (max(kind, key=clarity) for kind in kinds.values()),
+            key=lambda each: (each.session.id not in named_in_summary, -gravity(each.diagnosis)),
         )
         queues.append(best[:1] if verdict is Verdict.INCONCLUSIVE else best)
     queues.sort(key=lambda queue: -gravity(queue[0].diagnosis))
