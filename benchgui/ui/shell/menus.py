@@ -11,6 +11,7 @@ from benchgui.domain import Motor
 from benchgui.ui.settings import recent_projects
 from benchgui.ui.shell import appearance
 from benchgui.ui.shell.about import show_about
+from benchgui.ui.shell.manual import Manual
 from benchgui.ui.shell.tabs import TAB_TITLES
 from benchgui.ui.widgets.motor_dialog import MotorDialog
 from benchgui.ui.widgets.text import caption
@@ -29,7 +30,9 @@ class Menus:
         self._fill_file(bar.addMenu("&File"))
         self._fill_edit(bar.addMenu("&Edit"))
         self._fill_view(bar.addMenu("&View"))
-        self._add(bar.addMenu("&Help"), "&About benchgui", partial(show_about, self._workspace, window))
+        helping = bar.addMenu("&Help")
+        self._add(helping, "&Manual", lambda: Manual(window).show(), "F1")
+        self._add(helping, "&About benchgui", partial(show_about, self._workspace, window))
         self._workspace.project_changed.connect(self._enable)
         self._workspace.sessions_changed.connect(self._enable)
         self._enable()

@@ -1,0 +1,58 @@
+"""The manual in a window of its own, for a lab PC without a network."""
+
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QImage, QTextDocument
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QTextBrowser, QWidget
+
+from benchgui.domain.resources import manual_folder
+
+_FIRST_PAGE = "first-measurement.md"
+_PICTURE_WIDTH_PX = 720
+
+
+class _Page(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        if kind != QTextDocument.ResourceType.ImageResource.value:
+            return super().loadResource(kind, name)
+        ratio = self.devicePixelRatioF()
+        picture = QImage(str(manual_folder() / QUrl(name).path()))
+        width_px = round(min(_PICTURE_WIDTH_PX, picture.width()) * ratio)
+        picture = picture.scaledToWidth(width_px, Qt.TransformationMode.SmoothTransformation)
+        picture.setDevicePixelRatio(ratio)
+        return picture
+
+
+class Manual(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("benchgui manual")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(1060, 660)
+        self._paths = sorted(
+            manual_folder().glob("*.md"), key=lambda path: (path.name != _FIRST_PAGE, path.name)
+        )
+        self.contents, self.page = QListWidget(), _Page(openLinks=False)
+        self.contents.addItems([_title(path) for path in self._paths])
+        self.contents.setSpacing(2)
+        self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 24)
+        self.page.document().setDocumentMargin(18)
+        layout = QHBoxLayout(self)
+        layout.addWidget(self.contents)
+        layout.addWidget(self.page, 1)
+        self.contents.currentRowChanged.connect(self._show)
+        self.page.anchorClicked.connect(self._follow)
+        self.contents.setCurrentRow(0)
+
+    def _show(self, row: int) -> None:
+        self.page.setMarkdown(self._paths[row].read_text(encoding="utf-8"))
+
+    def _follow(self, link: QUrl) -> None:
+        if (path := manual_folder() / link.path()) in self._paths:
+            self.contents.setCurrentRow(self._paths.index(path))
+
+
+def _title(path: Path) -> str:
+    return path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")
