@@ -114,8 +114,7 @@ def test_the_virtual_bench_is_put_into_each_condition_and_settles_first(project)
         assert instruction(board(project, campaign), campaign.cells()[0], bench) == ""
         assert [take_and_judge(bench, project, campaign) for _ in range(2)] == [(), ()]
         assert bench.profile.source.faults == Faults(broken_bars=2)
-        with pytest.raises(InputError, match="does not know the condition odd"):
-            take_and_judge(bench, project, campaign)
+        assert "faults for odd" in instruction(board(project, campaign), campaign.cells()[2], bench)
     idle, loaded = project.sessions()
     assert (loaded.title, loaded.description.label, loaded.description.operator) == (
         "2BB 80 % #1",

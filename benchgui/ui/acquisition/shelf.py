@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from benchgui.project import Project
 from benchgui.ui.workspace import Workspace
-from benchgui.workflows.campaign import Campaign, keep_campaign
+from benchgui.workflows.campaign import Campaign, campaign_presets, delete_campaign, keep_campaign
 from benchgui.workflows.live.benches import STOCK_PROFILES, Benches, Sitting, benches_in, keep_sitting
 from benchgui.workflows.profiles import Profile, delete_profile, keep_profile
 
@@ -78,6 +78,14 @@ class Shelf(QObject):
         self.campaigns[campaign.name] = campaign
         self._workspace.save(lambda project: keep_campaign(project, campaign))
         self.remember(campaign=campaign.name)
+        self.changed.emit()
+
+    def delete_campaign(self, name: str) -> None:
+        """A preset goes back to how it was."""
+        del self.campaigns[name]
+        self.campaigns = {preset.name: preset for preset in campaign_presets()} | self.campaigns
+        self._workspace.save(lambda project: delete_campaign(project, name))
+        self.remember(campaign="")
         self.changed.emit()
 
     def remember(self, **fields: Any) -> None:

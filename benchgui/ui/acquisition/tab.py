@@ -92,8 +92,12 @@ class AcquisitionTab(QWidget):
         """A take and the torque output can be seen and stopped from every tab and dialog."""
         if not self._in_window:
             self._in_window, window = True, self.window()
-            for key, action in ((STOP_KEY, self.takes.stop), (DISARM_KEY, self.bench.disarm_torque)):
-                window.addAction(key, QKeySequence(key), action)
+            stop = window.addAction(STOP_KEY, QKeySequence(STOP_KEY), self.takes.stop)
+            disarm = window.addAction(DISARM_KEY, QKeySequence(DISARM_KEY), self.bench.disarm_torque)
+            self.takes.changed.connect(lambda: stop.setData(self.takes.take and dialogs.URGENT))
+            self.bench.torque_changed.connect(
+                lambda: disarm.setData(self.bench.torque.armed and dialogs.URGENT)
+            )
             if isinstance(window, QMainWindow):
                 window.statusBar().insertPermanentWidget(0, self.record_bar.elsewhere)
                 self.record_bar.elsewhere.hide()

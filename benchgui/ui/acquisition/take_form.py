@@ -68,7 +68,7 @@ class TakeForm(Form):
     def _follow_bench(self) -> None:
         known, acquisition = self._known(), self._bench.acquisition
         self.label.setPlaceholderText(known.label)
-        self.load.setPlaceholderText("" if known.load_percent is None else f"{known.load_percent:g}")
+        self.rows.setRowVisible(self.load, known.load_percent is None)
         self._labels.setStringList(self._bench.workspace.label_styles.labels)
         channels = acquisition.calibration.channels if acquisition else ()
         names = [channel.title for channel in channels] or ["ia"]
@@ -82,12 +82,12 @@ class TakeForm(Form):
         return Description(name=Path(source.path).stem if isinstance(source, ReplaySettings) else "")
 
     def described(self, common: Description) -> Description:
-        known, load_percent = self._known(), self.load.value()
+        known = self._known()
         return replace(
             common,
             name=known.name,
             label=self.label.text().strip() or known.label,
-            load_percent=known.load_percent if load_percent is None else load_percent,
+            load_percent=self.load.value() if known.load_percent is None else known.load_percent,
         )
 
     def plan(self) -> TakePlan:

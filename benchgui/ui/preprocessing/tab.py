@@ -1,7 +1,5 @@
 """The recipe on one side, and the pages that show what it does."""
 
-from PySide6.QtWidgets import QInputDialog
-
 from benchgui.domain import InputError
 from benchgui.ui.preprocessing.curves import CurvesPage
 from benchgui.ui.preprocessing.editor import RecipeEditor
@@ -75,8 +73,8 @@ class PreprocessingTab(StudyTab):
     def _save(self) -> None:
         base = self.recipes.base_name
         offered = f"My {base.lower()}" if Recipes.is_preset(base) else base
-        typed, accepted = QInputDialog.getText(self, "Save recipe", "Name", text=offered)
-        if not accepted:
+        typed = dialogs.ask_text(self, "Save recipe", "Name", offered)
+        if typed is None:
             return
         name = typed.strip()
         if not name or Recipes.is_preset(name):

@@ -4,11 +4,22 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QInputDialog,
+    QMessageBox,
+    QPushButton,
+    QWidget,
+)
 
 from benchgui.domain.names import safe_file_name
 from benchgui.ui.settings import settings
 from benchgui.ui.widgets.fields import button
+
+URGENT = "urgent"
+"""The data of a window's action while its key has something to stop."""
 
 _Button = QDialogButtonBox.StandardButton
 _Place = QDialogButtonBox.ButtonRole
@@ -77,6 +88,28 @@ def confirm(parent: QWidget | None, question: str, action: str) -> bool:
     return box.clickedButton() is accept
 
 
+def ask_text(parent: QWidget, title: str, prompt: str, offered: str) -> str | None:
+    """None if cancelled."""
+    dialog = QInputDialog(parent)
+    _keep_window_keys(dialog, parent)
+    dialog.setWindowTitle(title)
+    dialog.setLabelText(prompt)
+    dialog.setTextValue(offered)
+    text = dialog.textValue() if dialog.exec() else None
+    dialog.deleteLater()
+    return text
+
+
+def _file_dialog(parent: QWidget | None, title: str, mode: QFileDialog.FileMode) -> QFileDialog:
+    """The system's own chooser passes no key on, so it is not used while there is something to stop."""
+    dialog = QFileDialog(parent, title)
+    _keep_window_keys(dialog, parent)
+    if any(action.data() == URGENT for action in dialog.actions()):
+        dialog.setOption(QFileDialog.Option.DontUseNativeDialog)
+    dialog.setFileMode(mode)
+    return dialog
+
+
 def _choose(dialog: QFileDialog) -> list[Path]:
     dialog.setDirectory(str(settings().value("folder", str(Path.home()))))
     paths = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
@@ -87,16 +120,19 @@ def _choose(dialog: QFileDialog) -> list[Path]:
 
 
 def choose_files(parent: QWidget | None, title: str, name_filter: str) -> list[Path]:
-    return _choose(QFileDialog(parent, title, "", name_filter, fileMode=QFileDialog.FileMode.ExistingFiles))
+    dialog = _file_dialog(parent, title, QFileDialog.FileMode.ExistingFiles)
+    dialog.setNameFilter(name_filter)
+    return _choose(dialog)
 
 
 def choose_file(parent: QWidget | None, title: str, name_filter: str) -> Path | None:
-    dialog = QFileDialog(parent, title, "", name_filter, fileMode=QFileDialog.FileMode.ExistingFile)
+    dialog = _file_dialog(parent, title, QFileDialog.FileMode.ExistingFile)
+    dialog.setNameFilter(name_filter)
     return next(iter(_choose(dialog)), None)
 
 
 def choose_folder(parent: QWidget | None, title: str) -> Path | None:
-    dialog = QFileDialog(parent, title, fileMode=QFileDialog.FileMode.Directory)
+    dialog = _file_dialog(parent, title, QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly)
     return next(iter(_choose(dialog)), None)
 
@@ -109,7 +145,8 @@ def choose_save_path(
     If the caller `replaces` a file that exists, the user has agreed to that.
     """
     suffix_of = {f"{description} (*.{suffix})": suffix for suffix, description in kinds.items()}
-    dialog = QFileDialog(parent, title, acceptMode=QFileDialog.AcceptMode.AcceptSave)
+    dialog = _file_dialog(parent, title, QFileDialog.FileMode.AnyFile)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, not replaces)
     dialog.setNameFilters(list(suffix_of))
     dialog.setDefaultSuffix(next(iter(kinds)))

@@ -7,6 +7,7 @@ from benchgui.workflows.campaign.grid import (
     Condition,
     campaign_presets,
     campaigns_in,
+    delete_campaign,
     keep_campaign,
     read_campaign,
 )
@@ -23,6 +24,7 @@ __all__ = [
     "board_of",
     "campaign_presets",
     "campaigns_in",
+    "delete_campaign",
     "instruction",
     "judge",
     "keep_campaign",

@@ -97,3 +97,8 @@ def campaigns_in(project: Project) -> dict[str, Campaign]:
 
 def keep_campaign(project: Project, campaign: Campaign) -> None:
     project.documents.put(CAMPAIGN_DOCUMENT, campaign.name, campaign)
+
+
+def delete_campaign(project: Project, name: str) -> None:
+    """Its takes stay."""
+    project.documents.delete(CAMPAIGN_DOCUMENT, name)

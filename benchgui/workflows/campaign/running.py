@@ -57,11 +57,7 @@ def _set_up(acquisition: Acquisition, cell: Cell) -> float:
 
 
 def _virtual_for(source: VirtualSettings, cell: Cell) -> VirtualSettings:
-    faults = cell.condition.known_faults
-    if faults is None:
-        raise InputError(
-            f"the virtual bench does not know the condition {cell.condition.label}; give its faults"
-        )
+    faults = cell.condition.known_faults or source.faults
     return replace(source, load_percent=cell.load_percent, faults=faults, direct_start_s=None)
 
 
@@ -79,7 +75,8 @@ def _torque_for(torque: TorqueSettings, cell: Cell) -> TorqueSettings:
 def instruction(board: Board, cell: Cell, acquisition: Acquisition) -> str:
     """What the operator must do by hand before this take; empty if nothing."""
     if isinstance(acquisition.profile.source, VirtualSettings):
-        return ""
+        unknown = f"Set the virtual motor's faults for {cell.condition.label}, with Faults… above."
+        return "" if cell.condition.known_faults else unknown
     steps = []
     armed = acquisition.torque.status.armed
     if cell.condition.mounted != board.mounted:

@@ -120,3 +120,19 @@ def test_loads_are_read_as_people_type_them(text):
 def test_loads_that_are_ambiguous_or_no_numbers_are_refused(text):
     with pytest.raises(InputError, match=text):
         _loads(text)
+
+
+def test_a_campaign_can_be_deleted(user):
+    panel, shelf = user.tab.campaign, user.tab.bench.shelf
+    presets = dict(shelf.campaigns)
+    user.press("F7")
+    user.push(panel.edit)
+    user.type("Trial")
+    user.press("Return")
+    assert panel.choice.value() == "Trial"
+    user.push(panel.edit)
+    user.will_answer("Alt+D")
+    user.push(user.dialog.delete_button)
+    assert panel.choice.value() in presets
+    user.reopen()
+    assert shelf.campaigns == presets

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 from msgspec.structs import replace
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFileDialog
 
 from benchgui.domain import Motor
 from benchgui.formats.yaml_values import save_yaml
@@ -27,7 +29,8 @@ def test_one_click_shows_signals_and_a_second_saves_a_labelled_session(user):
 def test_a_take_shows_what_is_safe_and_can_be_stopped_from_another_tab(user):
     tab = user.tab
     user.fill(tab.take_form.label, "<b>x</b>")
-    user.fill(tab.take_form.load, "12,5")
+    assert not tab.take_form.load.isVisible()
+    user.fill(tab.source.virtual.load, "40")
     for field, text in (
         (tab.sitting.group, "=1+1"),
         (tab.sitting.operator, "A & B"),
@@ -41,7 +44,7 @@ def test_a_take_shows_what_is_safe_and_can_be_stopped_from_another_tab(user):
     user.wait(lambda: tab.record_bar.elsewhere.isVisible() and "RECORDING" in tab.record_bar.elsewhere.text)
     session = user.record("Shift+F9")
     about = session.description
-    assert (about.label, about.load_percent, about.group) == ("<b>x</b>", 12.5, "=1+1")
+    assert (about.label, about.load_percent, about.group) == ("<b>x</b>", 40, "=1+1")
     assert (about.operator, about.notes, session.complete) == ("A & B", "../a", True)
     assert not tab.record_bar.elsewhere.isVisible()
 
@@ -136,6 +139,22 @@ def test_no_dialog_blocks_the_key_that_disarms(daq, user, dialog_key):
     user.press("F12")
     user.wait(lambda: user.tab.bench.torque.state is TorqueState.OFF)
     user.press("Esc")
+
+
+def test_nor_does_a_file_chooser(daq, user):
+    arm(user, daq)
+    seen = []
+
+    def disarm_then_cancel():
+        chooser = user.dialog
+        user.press("F12")
+        user.wait(lambda: not user.tab.bench.torque.armed)
+        seen.append((chooser.testOption(QFileDialog.Option.DontUseNativeDialog), user.tab.bench.torque.armed))
+        chooser.reject()
+
+    QTimer.singleShot(0, disarm_then_cancel)
+    user.window.projects.choose_and_open()
+    assert seen == [(True, False)]
 
 
 def test_closing_the_project_asks_and_leaves_the_output_at_zero_and_unarmed(daq, user):

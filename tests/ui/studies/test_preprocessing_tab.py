@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QInputDialog
 
 from benchgui.domain import Calibration, Description, Probe, Role
 from benchgui.project import Project
 from benchgui.ui.embedding import EmbeddingTab
 from benchgui.ui.preprocessing import PreprocessingTab
 from benchgui.ui.preprocessing.editor import RecipeEditor
+from benchgui.ui.widgets import dialogs
 from benchgui.workflows import study
 from benchgui.workflows.study.glance import own_view, six_recipes
 from tests.making import PROVENANCE
@@ -161,7 +161,7 @@ def test_excluding_every_session_says_what_to_do(tab, campaign, wait):
 
 def test_recipes_are_kept_in_the_project(tab, campaign, settle, monkeypatch):
     name = "<i>転子</i> & =1+1"
-    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: (name, True))
+    monkeypatch.setattr(dialogs, "ask_text", lambda *_: name)
     type_in(tab.editor.high, "1.5")
     tab.save.click()
     pick(tab.choice, "Power ripple")
@@ -176,7 +176,7 @@ def test_recipes_are_kept_in_the_project(tab, campaign, settle, monkeypatch):
 
 
 def test_a_preset_cannot_be_overwritten(tab, campaign, monkeypatch):
-    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("Mean cycle", True))
+    monkeypatch.setattr(dialogs, "ask_text", lambda *_: "Mean cycle")
     tab.save.click()
     assert "name of its own" in str(campaign.failures[0]) and not tab.recipes.saved
 

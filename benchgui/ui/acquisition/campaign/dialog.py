@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableWidget, QTableWidget
 from benchgui.domain import InputError
 from benchgui.ui.acquisition.bench import Bench
 from benchgui.ui.acquisition.document_dialog import DocumentDialog
+from benchgui.ui.widgets import dialogs
 from benchgui.ui.widgets.fields import Form, NumberEdit
 from benchgui.ui.widgets.text import label, tip
 from benchgui.workflows.campaign import Campaign, Condition, read_campaign
@@ -38,7 +39,8 @@ class CampaignDialog(DocumentDialog[Campaign]):
         rows = {"Name": self.name, "Loads (%)": self.loads, "Length of a take (s)": self.seconds}
         for widget in (Form(rows=rows), self.table, label(_ADVICE, "muted")):
             self.body.addWidget(widget)
-        self.resize(520, 500)
+        self.delete_button = self.add_button("Delete", self._delete)
+        self.resize(560, 500)
         self.show_value(campaign)
         self.order_focus()
         self.name.setFocus()
@@ -86,6 +88,11 @@ class CampaignDialog(DocumentDialog[Campaign]):
             return False
         self._shelf.keep_campaign(campaign)
         return True
+
+    def _delete(self) -> None:
+        if dialogs.confirm(self, f"Delete the campaign {self._opened_name}? Its takes stay.", "&Delete"):
+            self._shelf.delete_campaign(self._opened_name)
+            self.accept()
 
 
 def _loads(text: str) -> tuple[float, ...]:
