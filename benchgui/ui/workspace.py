@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
+from threading import Event
 from typing import Any
 
 from msgspec.structs import replace
@@ -148,6 +149,12 @@ class Workspace(QObject):
             self.undo_stack.push(_Command(text, partial(self._delete, doomed), partial(self.restore, doomed)))
             self.message.emit(f"Deleted {count_of(len(doomed))}. Edit > Undo brings the samples back.")
 
+    def offer_to_undo(self, text: str, added_ids: tuple[int, ...]) -> None:
+        """For sessions that a job has added. Undoing deletes them, which keeps their samples."""
+        command = _Command(text, lambda: None, partial(self._delete, added_ids))
+        self.undo_stack.push(command)
+        command.on_redo = partial(self.restore, added_ids)
+
     def restore(self, session_ids: tuple[int, ...]) -> None:
         self.save(lambda project: project.restore(session_ids))
         self.refresh(select=session_ids)
@@ -168,18 +175,26 @@ class Workspace(QObject):
 
     def _edit(self, text: str, field: str, write: Callable[..., None], old: dict, new: dict) -> None:
         def apply(values: dict) -> None:
-            self._edit_count += 1
-            self.save(lambda project: write(project, values))
-            self._show([replace(s, **{field: values[s.id]}) if s.id in values else s for s in self.sessions])
+            edited = [replace(s, **{field: values[s.id]}) if s.id in values else s for s in self.sessions]
+            self._change(lambda project: write(project, values), edited)
 
         if new != old and self.may_write():
             self.undo_stack.push(_Command(text, partial(apply, new), partial(apply, old)))
 
     def _delete(self, session_ids: tuple[int, ...]) -> None:
-        self._edit_count += 1
-        self.save(lambda project: project.delete(session_ids))
         gone = set(session_ids)
-        self._show([session for session in self.sessions if session.id not in gone])
+        left = [session for session in self.sessions if session.id not in gone]
+        self._change(lambda project: project.delete(session_ids), left)
+
+    def _change(self, write: Callable[[Project], object], sessions: list[Session]) -> None:
+        """The write is queued first, so that any job waits for it, but held back from slowing the window."""
+        shown = Event()
+        self._edit_count += 1
+        self.save(lambda project: shown.wait() and write(project))
+        try:
+            self._show(sessions)
+        finally:
+            shown.set()
 
     def _show(self, sessions: list[Session]) -> None:
         self.sessions = sessions
@@ -220,10 +235,10 @@ class Workspace(QObject):
 class _Command(QUndoCommand):
     def __init__(self, text: str, redo: Callable[[], None], undo: Callable[[], None]) -> None:
         super().__init__(text)
-        self._redo, self._undo = redo, undo
+        self.on_redo, self.on_undo = redo, undo
 
     def redo(self) -> None:
-        self._redo()
+        self.on_redo()
 
     def undo(self) -> None:
-        self._undo()
+        self.on_undo()

@@ -44,6 +44,23 @@ def test_enter_imports_a_plain_file_with_its_nameplate_and_shows_its_verdict(
     assert (session.rate_hz, session.description.motor.name) == (2000, "<b>x</b>")
 
 
+def test_an_import_can_be_undone_and_made_again(workspace, opened, settle, tmp_path):
+    path = written(tmp_path, "run.csv")
+    opened(path).import_button.click()
+    settle(workspace)
+    for step, ids in (
+        (workspace.undo_stack.undo, []),
+        (workspace.undo_stack.redo, [1]),
+        (workspace.undo_stack.undo, []),
+    ):
+        step()
+        settle(workspace)
+        assert [session.id for session in workspace.project.sessions()] == ids
+    opened(path).import_button.click()
+    settle(workspace)
+    assert [session.id for session in workspace.sessions] == [2]
+
+
 def test_an_unstated_rate_is_asked_for_and_roles_units_and_factors_can_be_corrected(
     qtbot, workspace, opened, settle, tmp_path
 ):
@@ -69,6 +86,23 @@ def test_an_unstated_rate_is_asked_for_and_roles_units_and_factors_can_be_correc
     )
     recording = workspace.project.read(session.id)
     np.testing.assert_allclose([recording["ia"], recording["vab"]], SAMPLES * [[10], [1000]])
+
+
+def test_roles_are_offered_again_for_the_same_channels_and_a_wrong_rate_shows(
+    qtbot, workspace, opened, settle, tmp_path
+):
+    for number, name in enumerate(("one.txt", "two.txt")):
+        np.savetxt(tmp_path / name, np.sin(np.arange(2000)[:, None] * np.pi / 10 + [number, 2]))
+    dialog = opened(tmp_path / "one.txt")
+    choose(dialog.setup.table.roles[1], Role.IB)
+    qtbot.keyClicks(dialog.setup.rate, "1000")
+    assert dialog.heading.text().endswith("supply 50 Hz") and not dialog.remarks.text()
+    dialog.import_button.click()
+    settle(workspace)
+    dialog = opened(tmp_path / "two.txt")
+    assert [probe.role for probe in dialog.setup.table.probes] == [None, Role.IB]
+    qtbot.keyClicks(dialog.setup.rate, "10000")
+    assert "supply would be 500 Hz" in dialog.remarks.text()
 
 
 def test_a_stated_rate_can_be_corrected_and_an_impossible_load_cannot_be_imported(qtbot, opened, tmp_path):

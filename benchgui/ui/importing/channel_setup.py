@@ -73,7 +73,7 @@ class ChannelSetup(QWidget):
         """None while a file is being read, and after it was refused."""
         self.refusal = label()
         self._workspace = workspace
-        self._path = Path()
+        self._path, self._may_suggest = Path(), True
         self.part = Choice()
         self.rate = NumberEdit("not stated")
         self.table = _ChannelTable()
@@ -82,9 +82,8 @@ class ChannelSetup(QWidget):
         grid = QGridLayout(self._usual)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(3)
-        grid.addWidget(
-            label("Which channels are currents? Choose their order, or each role below."), 0, 0, 1, 2
-        )
+        self._question = label("Which channels are currents? Choose their order, or each role below.")
+        grid.addWidget(self._question, 0, 0, 1, 2)
         self.orders = {order: button(order, partial(self._use_order, order)) for order in _USUAL_ORDERS}
         for number, order_button in enumerate(self.orders.values()):
             grid.addWidget(order_button, 1 + number // 2, number % 2)
@@ -128,6 +127,12 @@ class ChannelSetup(QWidget):
     def show_preview(self, preview: Preview) -> None:
         self.preview, contents, self._path = preview, preview.contents, preview.contents.path
         self.refusal.hide()
+        if self._may_suggest and preview.like is not None:
+            self.choices = preview.suggested(self.choices)
+            self._question.setText(
+                f"The roles are those of “{preview.like.title[:40]}”. Change them if need be."
+            )
+        self._may_suggest = False
         for widget in (self.rate, self._usual, self.table):
             widget.setEnabled(True)
         self.part.set_options({name: name for name in sorted(contents.parts)})

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from benchgui.domain import InputError, Motor, Progress
-from benchgui.domain.wording import count_of, duration_text, sentence
+from benchgui.domain.wording import count_of, duration_text, figure, sentence
 from benchgui.plots.file_preview import preview_plot
 from benchgui.plots.spec import Plot
 from benchgui.ui.importing.channel_setup import ChannelSetup
@@ -161,7 +161,9 @@ class ImportDialog(dialogs.Dialog):
             preview_plot(prospect) if prospect else Plot(placeholder=placeholder), keep_zoom=False
         )
         self.heading.setText(f"{path.name}: {_length(prospect)}" if prospect else path.name)
-        self.remarks.setText("\n".join(map(sentence, _remarks(prospect) if prospect else remarks)))
+        self.remarks.setText(
+            "\n".join(map(sentence, _remarks(prospect, self.details.motor.value()) if prospect else remarks))
+        )
         return prospect
 
     def _start(self) -> None:
@@ -171,15 +173,21 @@ class ImportDialog(dialogs.Dialog):
 
 def _length(prospect: Prospect) -> str:
     count = prospect.preview.contents.samples.shape[1]
-    return count_of(count, "sample") + (
-        f", {duration_text(count / prospect.rate_hz)}" if prospect.rate_hz else ""
-    )
+    duration = prospect.rate_hz and duration_text(count / prospect.rate_hz)
+    supply = prospect.supply_hz and f"supply {figure(prospect.supply_hz)} Hz"
+    return ", ".join(part for part in (count_of(count, "sample"), duration, supply) if part)
 
 
-def _remarks(prospect: Prospect) -> list[str]:
+def _remarks(prospect: Prospect, motor: Motor) -> list[str]:
     remarks = list(prospect.remarks[:_MOST_REMARKS])
     if len(prospect.remarks) > _MOST_REMARKS:
         remarks.append(
             f"the session will list {count_of(len(prospect.remarks) - _MOST_REMARKS, 'more remark')}"
+        )
+    usual_hz = (motor.supply_hz,) if motor.supply_hz else (50, 60)
+    if prospect.supply_hz and all(abs(prospect.supply_hz / hz - 1) > 0.03 for hz in usual_hz):
+        remarks.append(
+            f"at this rate the supply would be {figure(prospect.supply_hz)} Hz; "
+            "unless the motor ran on an inverter, check the rate"
         )
     return remarks + ["no channel is a current yet, and a diagnosis needs one"] * (not prospect.has_a_current)

@@ -48,6 +48,8 @@ def _report(workspace: Workspace, parent: QWidget | None, outcomes: list[Outcome
     if len(outcomes) < planned:
         sentences.append(f"Stopped with {count_of(planned - len(outcomes), 'file')} to go.")
     summary = " ".join(sentences)
+    if added := tuple(outcome.session.id for outcome in outcomes if outcome.session and not outcome.known):
+        workspace.offer_to_undo(f"Import {count_of(len(added), 'file')}", added)
     workspace.refresh(select=[session.id for session in sessions] or None)
     workspace.message.emit(summary)
     if any(session.calibration.has_current for session in sessions):

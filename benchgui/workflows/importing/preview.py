@@ -1,5 +1,6 @@
 """A look at a file, and at what lies around it, before anything is imported."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,10 +10,15 @@ from msgspec.structs import replace
 from benchgui.domain import CURRENTS, InputError, Motor, Probe, Progress, Session
 from benchgui.formats import Contents, ReadChoices, examine
 from benchgui.formats.capture import chosen_probes, chosen_rate
+from benchgui.formats.choices import NO_ROLE
 from benchgui.formats.reading import fingerprint
 from benchgui.formats.summary import rms
+from benchgui.formats.table import titles
+from benchgui.signals.supply import fundamental_hz
 from benchgui.workflows.importing.batch import by_fingerprint
 from benchgui.workflows.importing.finding import nameplate_near
+
+_SAMPLES_FOR_A_LINE = 2**15
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,12 +28,27 @@ class Preview:
     """Of each channel, as the file has it."""
     earlier: Session | None
     """The session that this file became before."""
+    cycles_a_sample: tuple[float, ...]
+    """Of each channel's strongest line; NaN if it has none."""
+    like: Session | None
+    """If the file names no current: the latest import of a file with the same channels that has one."""
 
     @classmethod
     def of(cls, path: Path, part: str | None, sessions: Sequence[Session], progress: Progress) -> "Preview":
         contents = examine(path, part, progress)
         earlier = by_fingerprint(sessions).get(fingerprint(path, part))
-        return cls(contents, tuple(map(rms, contents.samples)), earlier)
+        lines = tuple(
+            fundamental_hz(row[:_SAMPLES_FOR_A_LINE].astype(float), 1.0) for row in contents.samples
+        )
+        return cls(contents, tuple(map(rms, contents.samples)), earlier, lines, _like(contents, sessions))
+
+    def suggested(self, choices: ReadChoices) -> ReadChoices:
+        """With the roles of `like`, unless the user has chosen any."""
+        if self.like is None or choices.channels is not None:
+            return choices
+        probes = self.like.calibration.probes
+        roles = tuple(str(probe.role or NO_ROLE) for probe in probes)
+        return replace(choices, channels=roles, names=tuple(probe.name for probe in probes))
 
     def under(self, choices: ReadChoices) -> "Prospect":
         """Raises `InputError` if the choices do not fit this file."""
@@ -49,6 +70,24 @@ class Prospect:
     @property
     def has_a_current(self) -> bool:
         return any(probe.role in CURRENTS for probe in self.probes.values())
+
+    @property
+    def supply_hz(self) -> float | None:
+        """The first current's strongest line at this rate, by which a wrong rate shows."""
+        lines = (
+            self.preview.cycles_a_sample[row] for row, probe in self.probes.items() if probe.role in CURRENTS
+        )
+        line = next(filter(math.isfinite, lines), None)
+        return line and self.rate_hz and line * self.rate_hz
+
+
+def _like(contents: Contents, sessions: Sequence[Session]) -> Session | None:
+    if any(channel.role in CURRENTS for channel in contents.channels):
+        return None
+    names = titles(contents.channels)
+    imported = (each for each in reversed(sessions) if each.provenance.kind == "file")
+    alike = (each for each in imported if [probe.name for probe in each.calibration.probes] == names)
+    return next((each for each in alike if each.calibration.has_current), None)
 
 
 def motor_near(files: Sequence[Path]) -> tuple[Motor | None, str]:
