@@ -2,6 +2,7 @@
 
 import math
 from datetime import datetime
+from itertools import compress
 from typing import Literal
 
 from msgspec import Struct
@@ -12,6 +13,7 @@ from benchgui.domain.motor import Motor
 from benchgui.domain.version import __version__
 
 _HEALTHY_LABELS = {"hm", "healthy"}
+MARKS = ("simulated", "incomplete", "with gaps", "excluded")
 LOAD_RANGE_PERCENT = (-200.0, 300.0)
 
 
@@ -101,10 +103,10 @@ class Session(Struct, frozen=True, kw_only=True):
     @property
     def marks(self) -> tuple[str, ...]:
         """What any list of sessions must say about this one."""
-        applies = {
-            "simulated": self.provenance.simulated,
-            "incomplete": not self.complete,
-            "with gaps": len(self.segments) > 1,
-            "excluded": self.description.excluded,
-        }
-        return tuple(mark for mark, shown in applies.items() if shown)
+        applies = (
+            self.provenance.simulated,
+            not self.complete,
+            len(self.segments) > 1,
+            self.description.excluded,
+        )
+        return tuple(compress(MARKS, applies))

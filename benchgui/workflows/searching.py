@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from benchgui.domain import Session
+from benchgui.domain.session import MARKS
 
 _FIELDS: dict[str, Callable[[Session], str]] = {
     "name": lambda session: session.title,
@@ -35,7 +36,13 @@ def _test_for(word: str) -> Callable[[Session], bool]:
     if colon and key in _FIELDS:
         values = {value.rstrip("%") if key == "load" else value for value in listed.split(",")}
         return lambda session: _FIELDS[key](session).casefold().replace(" ", "_") in values
-    return lambda session: word in _all_text(session)
+    # Writing out loads, dates and marks is most of the work, so it is done only for a word that may be there.
+    in_figures, in_marks = not word.strip("0123456789.-%"), any(word in mark for mark in MARKS)
+    return lambda session: (
+        word in _own_words(session)
+        or (in_figures and word in f"{_load(session)}\n{session.started_at.date()}")
+        or (in_marks and word in "\n".join(session.marks))
+    )
 
 
 def _load(session: Session) -> str:
@@ -43,17 +50,7 @@ def _load(session: Session) -> str:
     return "" if load_percent is None else f"{load_percent:g}%"
 
 
-def _all_text(session: Session) -> str:
+def _own_words(session: Session) -> str:
     about = session.description
-    texts = (
-        session.title,
-        about.label,
-        about.group,
-        about.motor.name,
-        about.operator,
-        about.notes,
-        _load(session),
-    )
-    return "\n".join(
-        (*texts, session.provenance.source, str(session.started_at.date()), *session.marks)
-    ).casefold()
+    texts = session.title, about.label, about.group, about.motor.name, about.operator, about.notes
+    return "\n".join((*texts, session.provenance.source)).casefold()

@@ -37,6 +37,8 @@ class ReportDialog(dialogs.Dialog):
         self.scope = Choice(scopes)
         if selected and (of_selection or selected[1:]):
             self.scope.set_value("selected")
+        elif "listed" in scopes:
+            self.scope.set_value("listed")
         self.title = QLineEdit(placeholderText="Motor test report", maxLength=200)
         self.evidence = QSpinBox(minimum=0, maximum=500, prefix="at most ", suffix=" sessions")
         self.evidence.setValue(ReportRequest().most_in_detail)

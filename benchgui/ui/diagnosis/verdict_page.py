@@ -18,6 +18,7 @@ from benchgui.ui.diagnosis.glance import VerdictBanner, ZoneStrip
 from benchgui.ui.diagnosis.pages import SessionPage
 from benchgui.ui.diagnosis.wiring_offer import WiringOffer
 from benchgui.ui.model import ModelAnswer
+from benchgui.ui.sessions.viewer import SessionViewer
 from benchgui.ui.widgets.fields import button
 from benchgui.ui.widgets.text import label
 from benchgui.ui.workspace import Workspace
@@ -59,7 +60,8 @@ class VerdictPage(SessionPage[_Found]):
         layout = QVBoxLayout(self._content)
         layout.setContentsMargins(2, 6, 6, 4)
         layout.setSpacing(5)
-        for part in (self.banner, self.wiring, self.zones):
+        self.set_channels = button("Say which channels are currents…", self._set_channels)
+        for part in (self.banner, self.set_channels, self.wiring, self.zones):
             layout.addWidget(part)
         layout.addWidget(self.evidence, 1)
         self.zones.chosen.connect(self._show_zone)
@@ -86,6 +88,7 @@ class VerdictPage(SessionPage[_Found]):
         self.remarks.show_sentences([remark for remark in diagnosis.remarks if remark not in offered])
         self.would_add.show_sentences(diagnosis.would_add)
         self.banner.show_diagnosis(diagnosis)
+        self.set_channels.setVisible(not session.calibration.has_current)
         self.wiring.offer(session, wiring)
         self.zones.show_diagnosis(diagnosis)
         faulty = [zone for zone, each in diagnosis.zones.items() if each.status is Status.FAULTY]
@@ -107,6 +110,9 @@ class VerdictPage(SessionPage[_Found]):
     def _show_zone(self) -> None:
         if self.result is not None:
             self.evidence.show_zone(self.result, self.zones.zone, self._signals)
+
+    def _set_channels(self) -> None:
+        SessionViewer(self.workspace, self).show()
 
     def _make_report(self) -> None:
         from benchgui.ui.diagnosis.report_dialog import make_report

@@ -1,5 +1,6 @@
 """The embedding's settings on one side, and the pages that show it."""
 
+from msgspec.structs import replace
 from PySide6.QtCore import QStringListModel
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
@@ -21,6 +22,7 @@ from benchgui.workflows import study
 class EmbeddingTab(StudyTab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
+        self._method_before_sweep: str | None = None
         self.recipes = Recipes.of(workspace)
         self.choices = EmbeddingChoices(self.recipes)
         self.map = ScatterPage(workspace, self.choices)
@@ -77,8 +79,15 @@ class EmbeddingTab(StudyTab):
         self.export_features.setEnabled(bool(self.workspace.listed))
 
     def _turn_page(self) -> None:
+        """The sweep borrows the diffusion map, and hands the method back."""
+        settings = self.choices.settings
         if self.page is self.sweep:
-            self.choices.adopt(EmbeddingSettings(method="fdm", diffusion=self.choices.settings.diffusion))
+            self._method_before_sweep = settings.method
+            self.choices.adopt(replace(settings, method="fdm"))
+        elif self._method_before_sweep is not None:
+            if settings.method == "fdm":
+                self.choices.adopt(replace(settings, method=self._method_before_sweep))
+            self._method_before_sweep = None
         self.choices.set_fixed(self.page is self.six_views)
         self._show_state()
 
@@ -90,6 +99,7 @@ class EmbeddingTab(StudyTab):
         )
 
     def _adopt(self, recipe: Recipe, settings: EmbeddingSettings) -> None:
+        self._method_before_sweep = None
         self.recipes.use(recipe)
         self.choices.adopt(settings)
         self.pages.setCurrentWidget(self.map)
@@ -98,6 +108,7 @@ class EmbeddingTab(StudyTab):
         if text := self.new_label.text().strip():
             self.workspace.describe(self.workspace.selected_ids, label=text)
             self.new_label.clear()
+            self.pages.setFocus()  # So that Ctrl+Z undoes the label, and not the typing.
 
     def _export_points(self) -> None:
         if (embedding := self.map.embedding) is not None:

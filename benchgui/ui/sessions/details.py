@@ -91,10 +91,9 @@ class SessionDetails(Form):
             (self.reference, self._shared("is_reference")),
             (self.excluded, self._shared("excluded")),
         ):
+            states = {True: Qt.CheckState.Checked, _VARIOUS: Qt.CheckState.PartiallyChecked}
             box.setTristate(False)
-            box.setChecked(bool(value))
-            if value is _VARIOUS:
-                box.setCheckState(Qt.CheckState.PartiallyChecked)
+            box.setCheckState(states.get(value, Qt.CheckState.Unchecked))
 
     def _show_notes(self, notes: Any) -> None:
         self.notes.setPlaceholderText("various" if notes is _VARIOUS else "")

@@ -45,8 +45,11 @@ class SessionPanel(QWidget):
             layout.addWidget(widget, stretch=int(widget is self.table))
         search_soon = QTimer(self, singleShot=True, interval=120)
         search_soon.timeout.connect(lambda: workspace.search(self.search.text()))
-        self.search.textChanged.connect(lambda: search_soon.start())
+        self.search.textEdited.connect(lambda: search_soon.start())
         self._search_soon = search_soon
+        for field in self.details.fields.values():
+            # In a field, Ctrl+Z would undo the typing and not the edit.
+            field.returnPressed.connect(self.table.setFocus)
         self.table.activated.connect(self.view_selected)
         workspace.sessions_changed.connect(self._show_state)
         workspace.selection_changed.connect(self._show_state)

@@ -63,8 +63,9 @@ class SessionViewer(QDialog):
     def _follow(self) -> None:
         selected = self._workspace.selected
         self.probes.setEnabled(bool(selected) and self._workspace.writable)
-        self.apply_to_all.setText(f"Use these channels for {count_of(len(self._alike()))}")
-        self.apply_to_all.setVisible(len(self._alike()) > 1)
+        alike = len(self._alike())
+        self.apply_to_all.setText(f"Use these channels for {count_of(alike)}")
+        self.apply_to_all.setVisible(alike > 1)
         if not selected or selected[0] == self._session:
             return
         session = selected[0]

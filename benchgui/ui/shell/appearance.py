@@ -46,3 +46,6 @@ def apply_theme() -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#6F7680" if dark else "#9AA1AA"))
     palette.setColor(QPalette.ColorGroup.Disabled, _Role.Base, palette.color(_Role.Window))
     QApplication.setPalette(palette)
+    # Fusion outlines a box in a darker shade of the window, which is lost on a dark one.
+    palette.setColor(_Role.Window, QColor("#B4BAC2" if dark else "#DADDE1"))
+    QApplication.setPalette(palette, "QCheckBox")  # type: ignore[arg-type]

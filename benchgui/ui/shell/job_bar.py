@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
 
 from benchgui.ui.jobs import Jobs
-from benchgui.ui.widgets.text import label
+from benchgui.ui.widgets.text import label, tip
 
 _POLL_MS = 150
 _STEPS = 1000
@@ -49,5 +49,6 @@ class JobBar(QWidget):
         job = shown[0]
         others = f" (and {len(shown) - 1} more)" if len(shown) > 1 else ""
         self.title.setText(job.title + others)
+        self.setToolTip(tip(job.activity))
         self.bar.setMaximum(_STEPS if job.fraction > 0 else 0)
         self.bar.setValue(round(job.fraction * _STEPS))

@@ -113,11 +113,11 @@ class FigureDialog(dialogs.Dialog):
     def _save(self) -> None:
         kind = self.kind.value()
         path = dialogs.choose_save_path(
-            self, "Save figure", self._plot.title or "figure", {kind: _KINDS[kind]}
+            self, "Save figure", self._plot.title or "figure", {kind: _KINDS[kind]} | _KINDS
         )
         if path is None:
             return
-        settings().setValue("figure/kind", kind)
+        settings().setValue("figure/kind", path.suffix.lower()[1:])
         for key, box in self._sizes.items():
             settings().setValue(f"figure/{key}", box.value())
         page = self._page(600 if self.width_mm.value() <= 100 else 300)

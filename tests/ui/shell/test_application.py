@@ -11,16 +11,34 @@ from benchgui.workflows.demo import build_demo
 
 # `steps` is a generator, which yields what to wait for.
 PROGRAM = """
-import os, signal, sys, threading
+import os, signal, sys, threading, time
 from pathlib import Path
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMessageBox
 from benchgui.ui.shell import application
+from benchgui.ui.widgets import dialogs
+
+OUT = Path(sys.argv[1]).with_name("out")
+dialogs.choose_save_path = lambda parent, title, name, kinds: OUT / f"saved.{{next(iter(kinds))}}"
 
 def tab(window, title):
     yield lambda: window.workspace.project
     window.tabs.show_tab(title)
     yield lambda: window.tabs.page(title)
+
+def page(window, tab_title, *titles):
+    yield from tab(window, tab_title)
+    shown = window.tabs.page(tab_title)
+    for title in titles:
+        pages = getattr(shown, "pages", shown)
+        pages.setCurrentIndex([pages.tabText(each) for each in range(pages.count())].index(title))
+        shown = shown.page
+    return shown
+
+def dialog(window, menu_text):
+    next(each for each in window.findChildren(QAction) if each.text() == menu_text).trigger()
+    return window.findChild(dialogs.Dialog)
 
 def recording(window):
     yield from tab(window, "Acquisition")
@@ -53,11 +71,13 @@ def run_program(tmp_path, steps):
     build_demo(
         path, seconds=4, rate_hz=1000, labels=("HM", "2BB"), loads_percent=(80,), repeats=3, healthy_repeats=3
     )
+    (tmp_path / "out").mkdir()
     command = [sys.executable, "-c", PROGRAM.format(steps=steps), path]
     environment = {**os.environ, "BENCHGUI_HOME": str(tmp_path / "home")}
     result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=200)
     assert result.returncode == 0, result.stderr
-    assert sorted(file.name for file in tmp_path.iterdir()) == ["home", "lab.bench"]
+    assert "Traceback" not in result.stderr and "Warning" not in result.stderr
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["home", "lab.bench", "out"]
     with Project.open(path) as project:
         return project.sessions(), (tmp_path / "home" / "benchgui.log").read_text()
 
@@ -80,22 +100,63 @@ def steps(window):
     assert sessions[-1].duration_s > 1
 
 
-@pytest.mark.parametrize(
-    "start",
-    [
-        'yield from tab(window, "Embedding")',
-        'yield from tab(window, "Preprocessing")',
-        'yield from tab(window, "Diagnosis")',
-        "window.projects.open_demo()",
-    ],
-)
-def test_closing_during_a_job_exits_cleanly(tmp_path, start):
+IMPORTING = """
+    from benchgui.workflows.exporting import export_sessions
+    from benchgui.ui.importing.running import ImportPlan, start_import
+    workspace = window.workspace
+    files = export_sessions(workspace.project, workspace.sessions[:1], OUT.with_name("home"), "csv")
+    start_import(workspace, window, files * 500, ImportPlan(again=True))
+"""
+EXPORTING = """
+    shown = dialog(window, "&Export sessions…")
+    shown.folder.setText("out")
+    shown.export_button.click()
+"""
+COPYING = """
+    from benchgui.workflows.demo import build_demo
+    other = OUT.with_name("home") / "other.bench"
+    build_demo(other, seconds=2, rate_hz=1000, loads_percent=(80,))
+    window.projects._copy(other, tuple(range(1, 25)))
+"""
+JOBS = {
+    "Simulating": "window.projects.open_demo()",
+    "Preprocessing": 'yield from page(window, "Preprocessing")',
+    "Fitting the embedding": 'yield from page(window, "Embedding")',
+    "Fitting the six": 'yield from page(window, "Embedding", "Six views")',
+    "Sweeping": 'yield from page(window, "Embedding", "σ × α sweep")',
+    "Diagnosing 6": 'yield from page(window, "Diagnosis", "All verdicts")',
+    "Training": '(yield from page(window, "Diagnosis", "Model")).train.click()',
+    "Validating": 'yield from page(window, "Diagnosis", "Model", "Validation")',
+    "Testing under noise": 'yield from page(window, "Diagnosis", "Model", "Recognition against noise")',
+    "Making the report": 'dialog(window, "&Make a report…").save.click()',
+    "Exporting": EXPORTING,
+    "Saving": "window.projects.save_copy()",
+    "Importing": IMPORTING,
+    "Copying": COPYING,
+}
+
+
+@pytest.mark.parametrize("title", JOBS)
+def test_closing_in_the_middle_of_a_job_exits_cleanly(tmp_path, title):
     steps = f"""
+from benchgui.ui.jobs import Job
+report, under_way = Job.report, threading.Event()
+
+def stay_until_cancelled(job, fraction, activity):
+    if job.title.startswith({title!r}) and (fraction or activity):
+        under_way.set()
+        while not job.cancelled:
+            time.sleep(0.01)
+    report(job, fraction, activity)
+
+Job.report = stay_until_cancelled
+
 def steps(window):
     yield lambda: window.workspace.project
-    {start}
-    yield lambda: any(job.title for job in window.workspace.jobs.running)
+    {JOBS[title]}
+    yield under_way.is_set
     window.close()
 """
     sessions, log = run_program(tmp_path, steps)
     assert (len(sessions), log) == (6, "")
+    assert not list((tmp_path / "out").iterdir())

@@ -44,7 +44,8 @@ def test_relabelling_in_bulk_is_saved_at_once_and_can_be_undone(opened, path, qt
     settle(opened.workspace)
     assert [about.label for about in on_disk(path)] == ["HM", "=1+1", "=1+1", "=1+1", "2BB"]
     assert [about.load_percent for about in on_disk(path)] == [0, 20, 40, 60, 80]
-    opened.workspace.undo_stack.undo()
+    qtbot.waitUntil(panel.table.hasFocus)
+    qtbot.keyClick(panel.table, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
     settle(opened.workspace)
     assert on_disk(path) == before
 
@@ -89,6 +90,20 @@ def test_search_and_sort_keep_the_selection(opened, qtbot):
     assert workspace.selected_ids == (3,)
     workspace.select([5])
     assert (panel.search.text(), len(workspace.listed)) == ("", 5)
+
+
+def test_a_search_set_by_the_program_does_not_come_back(opened, qtbot):
+    opened.workspace.search("hm")
+    opened.workspace.select([2])
+    assert (opened.sessions.search.text(), len(opened.workspace.listed)) == ("", 5)
+
+
+def test_a_box_is_half_ticked_only_while_the_selection_differs(opened):
+    box, states = opened.sessions.details.reference, []
+    for selection in ([1, 2], [1], [1, 2], [2]):
+        opened.workspace.select(selection)
+        states.append(box.checkState().name)
+    assert states == ["PartiallyChecked", "Checked", "PartiallyChecked", "Unchecked"]
 
 
 def test_undoing_a_deletion_brings_the_samples_back(opened, path, qtbot, settle):

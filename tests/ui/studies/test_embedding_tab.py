@@ -182,6 +182,14 @@ def test_a_click_on_a_cell_of_the_sweep_adopts_it(tab, qtbot, wait):
     assert (cell.caption, cell.title) == (f"σ {diffusion.sigma:g}", "α 0.5") and diffusion.alpha == 0.5
 
 
+def test_a_look_at_the_sweep_leaves_the_method_as_it_was(tab, wait):
+    for page, method in ((tab.sweep, "fdm"), (tab.map, "fpca")):
+        tab.pages.setCurrentWidget(page)
+        wait(tab)
+        assert tab.choices.settings.method == method
+    assert tab.map.embedding.settings.method == "fpca"
+
+
 def test_points_and_features_are_exported(tab, campaign, settle, table_path):
     tab.export_points.click()
     settle(campaign)
