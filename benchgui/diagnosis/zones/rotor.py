@@ -55,7 +55,7 @@ def judge(seen: Observation, cage: Cage) -> ZoneResult:
 
 def _marked(seen: Observation, cage: Cage) -> tuple[MarkedLine, ...]:
     """A line is named for 2sf only if it is known to be there."""
-    if cage.reading is None and seen.slip.value is None:
+    if cage.reading is None and _too_few_periods(seen, cage):
         return ()
     placed = cage.reading in (None, Reading.BROKEN, Reading.MARGINAL)
     labels, name = (("f(1 − 2s)", "f(1 + 2s)"), "2sf") if placed else (("f − ripple", "f + ripple"), "ripple")

@@ -4,32 +4,27 @@ from typing import Literal
 
 import numpy as np
 
+from benchgui.domain import FloatArray, Session
 from benchgui.domain.wording import figure
 from benchgui.plots.colouring import Colouring, session_tip
 from benchgui.plots.palette import LabelStyles
 from benchgui.plots.spec import Axis, Layer, Plot, Points, Rule
 from benchgui.workflows.diagnosing import Trend
 
+_MOST_TICKS = 15
 _TIME_UNITS = (("days", 86_400), ("hours", 3600), ("minutes", 60), ("seconds", 1))
 
 
 def trend_plot(trend: Trend, over: Literal["time", "load"], styles: LabelStyles) -> Plot:
     points = [point for point in trend.points if over == "time" or point.load_percent is not None]
-    title = f"{trend.title}, over {over}"
     if not points:
-        return Plot(title, placeholder="No session has a load: enter it, or give the motor's nameplate.")
+        hint = "No session has a load: enter it, or give the motor's nameplate."
+        return Plot(f"{trend.title}, over load", placeholder=hint)
     sessions = [point.session for point in points]
     if over == "load":
-        x, x_label = np.array([point.load_percent for point in points]), "Load (%)"
+        x, x_axis, title = np.array([point.load_percent for point in points]), Axis("Load (%)"), "over load"
     else:
-        first = sessions[0].started_at
-        x = np.array([(session.started_at - first).total_seconds() for session in sessions])
-        unit, unit_s = next((each for each in _TIME_UNITS if x[-1] >= 2 * each[1]), _TIME_UNITS[-1])
-        x, x_label = x / unit_s, f"Time since {first:%Y-%m-%d %H:%M} UTC ({unit})"
-        # Files that state no time have that of their copying, and so seem to have been recorded all at once.
-        if x[-1] * unit_s < sum(session.duration_s for session in sessions[:-1]) / 2:
-            x, x_label = np.arange(1.0, len(sessions) + 1), "Session, in order (their times are unknown)"
-            title = f"{trend.title}, by session"
+        x, x_axis, title = _over_time(sessions)
     y = np.array([point.value for point in points])
     layers: list[Layer] = [
         Points(
@@ -46,4 +41,16 @@ def trend_plot(trend: Trend, over: Literal["time", "load"], styles: LabelStyles)
     if trend.threshold is not None:
         layers.append(Rule(trend.threshold, "threshold", "y", "warn"))
     simulated = any(session.provenance.simulated for session in sessions)
-    return Plot(title, Axis(x_label), Axis(f"Level ({trend.unit})"), tuple(layers), simulated)
+    return Plot(f"{trend.title}, {title}", x_axis, Axis(f"Level ({trend.unit})"), tuple(layers), simulated)
+
+
+def _over_time(sessions: list[Session]) -> tuple[FloatArray, Axis, str]:
+    first = sessions[0].started_at
+    since_s = np.array([(session.started_at - first).total_seconds() for session in sessions])
+    # Files that state no time have that of their copying, and so seem to have been recorded all at once.
+    if since_s[-1] < sum(session.duration_s for session in sessions[:-1]) / 2:
+        places = np.arange(1.0, len(sessions) + 1)
+        ticks = tuple((place, f"{place:.0f}") for place in places) if len(places) <= _MOST_TICKS else None
+        return places, Axis("Session (times unknown)", ticks=ticks), "in order"
+    unit, unit_s = next((each for each in _TIME_UNITS if since_s[-1] >= 2 * each[1]), _TIME_UNITS[-1])
+    return since_s / unit_s, Axis(f"Time since {first:%Y-%m-%d %H:%M} UTC ({unit})"), "over time"

@@ -177,7 +177,7 @@ def trend_chapter(results: Sequence[SessionDiagnosis], styles: LabelStyles) -> I
     figures: list[Block] = []
     for name, alike in grouped(included, lambda result: result.session.description.motor.name).items():
         for zone, (trend, *_) in grouped(trends(alike), lambda trend: trend.zone).items():
-            telling = zone is Zone.ROTOR or any(point.status is Status.FAULTY for point in trend.points)
+            telling = zone is Zone.ROTOR or trend.shows_a_fault
             if name and telling and len(trend.points) >= _FEWEST_FOR_A_TREND:
                 plots = [trend_plot(trend, "time", styles), trend_plot(trend, "load", styles)]
                 heading = Heading(f"{name}: {zone.heading.lower()}", 2)

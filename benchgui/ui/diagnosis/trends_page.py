@@ -45,6 +45,7 @@ class TrendsPage(BatchPage):
     def _follow_motor(self) -> None:
         name = self.motor.value()
         found = trends(result for result in self._results if result.session.description.motor.name == name)
+        found.sort(key=lambda trend: not trend.shows_a_fault)
         self._trends = {trend.key: trend for trend in found}
         self.indicator.set_options({trend.key: trend.title for trend in found})
         self._draw()

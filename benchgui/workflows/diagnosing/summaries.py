@@ -26,6 +26,10 @@ class Trend(NamedTuple):
     points: list[TrendPoint]
     """Oldest first."""
 
+    @property
+    def shows_a_fault(self) -> bool:
+        return any(point.status is Status.FAULTY for point in self.points)
+
 
 def trends(results: Iterable[SessionDiagnosis]) -> list[Trend]:
     """One for each indicator that any of the sessions has, in the order of the zones."""
