@@ -11,6 +11,7 @@ from PySide6.QtCore import Qt
 from benchgui.domain import Calibration, Description, Probe, Role
 from benchgui.project import Project, copy_sessions, save_copy
 from benchgui.ui.sessions.viewer import SessionViewer
+from benchgui.ui.shell.manual import Manual
 from tests.benchmarks.measure import Row, best_time_s, command_time_s
 from tests.benchmarks.window import real_window, run_for, run_until, timed_action
 from tests.making import PROVENANCE
@@ -105,6 +106,8 @@ def list_rows(scratch, count):
         yield timed("Sort by name", lambda: panel.table.sortByColumn(0, Qt.SortOrder.DescendingOrder))
         yield timed("Search", lambda: workspace.search("label 3"))
         workspace.search("")
+        run_for(0.2)
+        assert len(workspace.listed) == count
         yield timed("Select all", panel.table.selectAll)
         yield timed("Relabel all", lambda: workspace.describe(workspace.selected_ids, label="HM"))
         yield timed("Delete all", lambda: workspace.delete(workspace.selected_ids))
@@ -134,6 +137,17 @@ def hour_rows(scratch):
         yield replace(max(steps, key=lambda row: row.value), stall_s=max(row.stall_s for row in steps))
 
 
+def manual_rows():
+    with real_window() as window:
+        yield timed_action("Open the manual", "", lambda: Manual(window).show(), lambda: True)
+        contents = window.findChild(Manual).contents
+        turns = [
+            timed_action("Slowest page of the manual", "", partial(contents.setCurrentRow, row), lambda: True)
+            for row in range(contents.count())
+        ]
+        yield max(turns, key=lambda row: row.stall_s)
+
+
 def run(scratch):
     yield from start_up_rows()
     for count in (120, 1200):
@@ -141,3 +155,4 @@ def run(scratch):
     for count in (120, 10_000):
         yield from list_rows(scratch, count)
     yield from hour_rows(scratch)
+    yield from manual_rows()

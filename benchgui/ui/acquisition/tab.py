@@ -94,6 +94,8 @@ class AcquisitionTab(QWidget):
             self._in_window, window = True, self.window()
             stop = window.addAction(STOP_KEY, QKeySequence(STOP_KEY), self.takes.stop)
             disarm = window.addAction(DISARM_KEY, QKeySequence(DISARM_KEY), self.bench.disarm_torque)
+            for action in (stop, disarm):
+                action.setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)
             self.takes.changed.connect(lambda: stop.setData(self.takes.take and dialogs.URGENT))
             self.bench.torque_changed.connect(
                 lambda: disarm.setData(self.bench.torque.armed and dialogs.URGENT)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImage, QTextDocument
+from PySide6.QtGui import QImage, QTextCursor, QTextDocument, QTextFormat
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QTextBrowser, QWidget
 
 from benchgui.domain.resources import manual_folder
@@ -14,6 +14,28 @@ _PICTURE_WIDTH_PX = 720
 
 
 class _Page(QTextBrowser):
+    def show_text(self, markdown: str) -> None:
+        """Qt's own layout runs headings, tables and examples together."""
+        document = QTextDocument(self)
+        document.setDocumentMargin(18)
+        document.setMarkdown(markdown)
+        block, language_before = document.begin(), None
+        while block.isValid():
+            cursor, look = QTextCursor(block), block.blockFormat()
+            language = look.property(QTextFormat.Property.BlockCodeLanguage)
+            if language is not None:
+                look.setBackground(self.palette().window())
+            if look.headingLevel() or language != language_before:
+                look.setTopMargin(18 if look.headingLevel() else 10)
+            cursor.setBlockFormat(look)
+            block, language_before = block.next(), language
+        for table in document.rootFrame().childFrames():
+            frame = table.frameFormat()
+            frame.setTopMargin(10)
+            frame.setBottomMargin(10)
+            table.setFrameFormat(frame)
+        self.setDocument(document)
+
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
@@ -38,7 +60,6 @@ class Manual(QDialog):
         self.contents.addItems([_title(path) for path in self._paths])
         self.contents.setSpacing(2)
         self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 24)
-        self.page.document().setDocumentMargin(18)
         layout = QHBoxLayout(self)
         layout.addWidget(self.contents)
         layout.addWidget(self.page, 1)
@@ -47,7 +68,7 @@ class Manual(QDialog):
         self.contents.setCurrentRow(0)
 
     def _show(self, row: int) -> None:
-        self.page.setMarkdown(self._paths[row].read_text(encoding="utf-8"))
+        self.page.show_text(self._paths[row].read_text(encoding="utf-8"))
 
     def _follow(self, link: QUrl) -> None:
         if (path := manual_folder() / link.path()) in self._paths:

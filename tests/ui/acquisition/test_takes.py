@@ -1,13 +1,15 @@
 import numpy as np
 import pytest
 from msgspec.structs import replace
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 from benchgui.domain import Motor
 from benchgui.formats.yaml_values import save_yaml
 from benchgui.instruments import TorqueSettings, TorqueState
 from benchgui.project import Project
+from benchgui.ui.shell.manual import Manual
 from benchgui.ui.widgets import dialogs
 from tests.fakes.daq import OVERFLOW
 from tests.making import add_session
@@ -139,6 +141,16 @@ def test_no_dialog_blocks_the_key_that_disarms(daq, user, dialog_key):
     user.press("F12")
     user.wait(lambda: user.tab.bench.torque.state is TorqueState.OFF)
     user.press("Esc")
+
+
+def test_nor_does_a_window_in_front(daq, user):
+    arm(user, daq)
+    user.press("F1")
+    manual = user.window.findChild(Manual)
+    manual.activateWindow()
+    user.wait(manual.isActiveWindow)
+    QTest.keyClick(manual, Qt.Key.Key_F12)
+    user.wait(lambda: user.tab.bench.torque.state is TorqueState.OFF)
 
 
 def test_nor_does_a_file_chooser(daq, user):
