@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer
 
 _INTERVAL_MS = 250
 _MODULES_OF_A_LIBRARY = 20
+_MOST_OLD_OBJECTS = 15_000  # A full collection takes up to 2 µs for each.
 
 
 class GarbageCollector(QTimer):
@@ -27,5 +28,10 @@ class GarbageCollector(QTimer):
             gc.freeze()
         counts, limits = gc.get_count(), gc.get_threshold()
         due = [generation for generation in range(3) if counts[generation] > limits[generation]]
-        if due:
-            gc.collect(max(due))
+        if not due:
+            return
+        gc.collect(max(due))
+        if max(due) > 0 and len(gc.get_objects(2)) > _MOST_OLD_OBJECTS:
+            # Sessions and cached curves. Set aside, they are still freed when their last reference goes.
+            gc.collect()
+            gc.freeze()
