@@ -10,10 +10,11 @@ from PySide6.QtCore import Qt
 
 from benchgui.domain import Calibration, Description, Probe, Role
 from benchgui.project import Project, copy_sessions, save_copy
+from benchgui.ui.sessions.chooser import SessionChooser
 from benchgui.ui.sessions.viewer import SessionViewer
 from benchgui.ui.shell.manual import Manual
 from tests.benchmarks.measure import Row, best_time_s, command_time_s
-from tests.benchmarks.window import real_window, run_for, run_until, timed_action
+from tests.benchmarks.window import real_window, run_for, run_until, tab, timed_action
 from tests.making import PROVENANCE
 
 CALIBRATION = Calibration(
@@ -108,10 +109,18 @@ def list_rows(scratch, count):
         workspace.search("")
         run_for(0.2)
         assert len(workspace.listed) == count
+        yield timed("Select every other", lambda: workspace.select(range(1, count, 2)))
         yield timed("Select all", panel.table.selectAll)
         yield timed("Relabel all", lambda: workspace.describe(workspace.selected_ids, label="HM"))
         yield timed("Delete all", lambda: workspace.delete(workspace.selected_ids))
-        yield timed("Undo that", workspace.undo_stack.undo)
+        yield timed("List the deleted", window.projects.show_deleted)
+        window.findChild(SessionChooser).close()
+        yield timed("Undo the deletion", workspace.undo_stack.undo)
+        verdicts = tab(window, "Diagnosis")
+        yield timed(
+            "Table of all verdicts", lambda: verdicts.show_page("All verdicts"), lambda: verdicts.settled
+        )
+        yield timed("Sort that", lambda: verdicts.page.table.sortByColumn(9, Qt.SortOrder.AscendingOrder))
 
 
 def hour_rows(scratch):

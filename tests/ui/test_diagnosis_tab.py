@@ -184,7 +184,7 @@ def test_the_table_sorts_names_as_the_session_list_does(look, workspace):
 
 def test_kept_verdicts_are_found_again_when_their_session_or_baseline_changes(look, workspace):
     def found():
-        return {each.session.id: each for each in look(page="All verdicts").model.rows}
+        return {row.result.session.id: row.result for row in look(page="All verdicts").model.rows}
 
     before = found()
     workspace.describe([GAPPY], notes="loose lead")
@@ -200,7 +200,7 @@ def test_kept_verdicts_are_found_again_when_their_session_or_baseline_changes(lo
 
 def test_trends_share_the_selection(qtbot, look, workspace):
     page = look(HEALTHY, page="Trends")
-    qtbot.waitUntil(lambda: page.grid.drawn)
+    qtbot.waitUntil(lambda: page.settled and page.grid.drawn)
     over_time = page.grid.views[0]
     broken = next(points for points in layers(over_time, Points) if points.name == "<i>2BB</i>")
     sound = next(points for points in layers(over_time, Points) if points.name == "HM")

@@ -67,7 +67,7 @@ class SessionPage(_Page, Generic[_Found]):
             )
 
 
-class BatchPage(_Page):
+class BatchPage(_Page, Generic[_Found]):
     activity = "Diagnosing"
 
     def __init__(self, workspace: Workspace, verdicts: KnownVerdicts) -> None:
@@ -77,7 +77,11 @@ class BatchPage(_Page):
     def sessions(self) -> list[Session]:
         return self.workspace.listed
 
-    def show_results(self, results: list[SessionDiagnosis]) -> None:
+    def digest(self, results: list[SessionDiagnosis]) -> _Found:
+        """Runs in a worker thread, since there may be thousands."""
+        raise NotImplementedError
+
+    def show_results(self, found: _Found) -> None:
         raise NotImplementedError
 
     def refresh(self) -> None:
@@ -86,5 +90,5 @@ class BatchPage(_Page):
             self.explain_empty_list()
         else:
             self.activity = f"Diagnosing {count_of(len(sessions))}"
-            work = self._verdicts.task(project, sessions, self.workspace.sessions)
-            self.compute(self.activity, work, self.show_results)
+            work = partial(self._verdicts.of, project, sessions, self.workspace.sessions)
+            self.compute(self.activity, lambda progress: self.digest(work(progress)), self.show_results)

@@ -1,7 +1,7 @@
 """A verdict for each of many sessions."""
 
 from collections import Counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QPainter
@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from benchgui.diagnosis import Zone
+from benchgui.diagnosis import Verdict, Zone
 from benchgui.domain import Session
 from benchgui.domain.names import natural_order
 from benchgui.domain.wording import count_of
@@ -34,41 +34,57 @@ _VERDICT_COLUMN = 2
 _ZONE_OF_COLUMN = dict(enumerate(Zone, _VERDICT_COLUMN + 1))
 
 
-def _cell(result: SessionDiagnosis, column: int) -> str:
-    session, diagnosis, _ = result
-    if column in _ZONE_OF_COLUMN:
-        return status_text(diagnosis.zones[_ZONE_OF_COLUMN[column]])
-    if column <= _VERDICT_COLUMN:
-        return (session.title, session.description.label, diagnosis.verdict.value)[column]
-    return diagnosis.summary
+class _Row(NamedTuple):
+    result: SessionDiagnosis
+    cells: tuple[str, ...]
+    order: tuple[str, ...]
+
+    @classmethod
+    def of(cls, result: SessionDiagnosis) -> "_Row":
+        session, diagnosis, _ = result
+        names = session.title, session.description.label
+        found = (
+            diagnosis.verdict.value,
+            *(status_text(diagnosis.zones[zone]) for zone in Zone),
+            diagnosis.summary,
+        )
+        return cls(result, (*names, *found), (*map(natural_order, names), *found))
 
 
-class _Model(RowModel[SessionDiagnosis]):
+class _Table(NamedTuple):
+    rows: list[_Row]
+    tally: str
+
+
+class _Model(RowModel[_Row]):
     def __init__(self) -> None:
         super().__init__(_HEADINGS)
-        self.unsorted: list[SessionDiagnosis] = []
+        self.unsorted: list[_Row] = []
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         rows = list(self.unsorted)
         if column >= 0:
-            backwards = order is Qt.SortOrder.DescendingOrder
-            rows.sort(key=lambda each: natural_order(_cell(each, column)), reverse=backwards)
+            rows.sort(key=lambda row: row.order[column], reverse=order is Qt.SortOrder.DescendingOrder)
         self.show_rows(rows)
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
-        result, column = self.rows[index.row()], index.column()
+        (result, cells, _), column = self.rows[index.row()], index.column()
         zone = result.diagnosis.zones[_ZONE_OF_COLUMN[column]] if column in _ZONE_OF_COLUMN else None
         if role == _Role.AccessibleTextRole or (role == _Role.DisplayRole and zone is None):
-            return _cell(result, column)
+            return cells[column]
         if role == _Role.ToolTipRole:
-            return tip(
-                f"{status_text(zone).capitalize()}. {zone.explanation}" if zone else _cell(result, column)
-            )
+            return tip(f"{status_text(zone).capitalize()}. {zone.explanation}" if zone else cells[column])
         if role == _Role.UserRole and zone:
             return STATUS_COLOURS[zone.status]
         if role == _Role.ForegroundRole and column == _VERDICT_COLUMN:
             return Theme.for_screen().colour(VERDICT_COLOURS[result.diagnosis.verdict])
         return None
+
+
+def _let_go(rows: list[_Row]) -> None:
+    """One at a time: freeing thousands of diagnoses in one go would hold Python's lock, and so the window."""
+    while rows:
+        rows.pop()
 
 
 class _Signs(QStyledItemDelegate):
@@ -77,7 +93,7 @@ class _Signs(QStyledItemDelegate):
         paint_sign(painter, QPointF(option.rect.center()) + QPointF(0.5, 0.5), 7, index.data(_Role.UserRole))
 
 
-class TablePage(BatchPage):
+class TablePage(BatchPage[_Table]):
     """On the selected sessions if there are several, or else on all that are listed."""
 
     opened = Signal(int)
@@ -102,27 +118,34 @@ class TablePage(BatchPage):
         layout.addLayout(top)
         layout.addWidget(self.table, 1)
         workspace.selection_changed.connect(self.invalidate)
-        self.table.activated.connect(lambda index: self.opened.emit(self.model.rows[index.row()].session.id))
+        self.table.activated.connect(
+            lambda index: self.opened.emit(self.model.rows[index.row()].result.session.id)
+        )
 
     def sessions(self) -> list[Session]:
         return self.workspace.selected if len(self.workspace.selected_ids) > 1 else self.workspace.listed
 
-    def show_results(self, results: list[SessionDiagnosis]) -> None:
-        if list(map(id, results)) != list(map(id, self.model.unsorted)):
+    def digest(self, results: list[SessionDiagnosis]) -> _Table:
+        known = {id(row.result): row for row in tuple(self.model.unsorted)}
+        rows = [known.get(id(result)) or _Row.of(result) for result in results]
+        counts = Counter(Verdict(row.cells[_VERDICT_COLUMN]) for row in rows)
+        simulated = sum(result.diagnosis.simulated for result in results)
+        return _Table(rows, f"{f' ({simulated:,} simulated)' if simulated else ''}: {tally_text(counts)}")
+
+    def show_results(self, found: _Table) -> None:
+        if list(map(id, found.rows)) != list(map(id, self.model.unsorted)):
             header = self.table.horizontalHeader()
-            self.model.unsorted = results
+            stale, self.model.unsorted = self.model.unsorted, found.rows
             self.model.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
             for column in range(_VERDICT_COLUMN + 1):
-                self.table.fit_column(column, dict.fromkeys(_cell(each, column) for each in results))
-        counts = Counter(result.diagnosis.verdict for result in results)
-        simulated = sum(result.diagnosis.simulated for result in results)
+                self.table.fit_column(column, dict.fromkeys(row.cells[column] for row in found.rows))
+            self.workspace.jobs.start("", lambda _: _let_go(stale))
         scope = "selected session" if len(self.workspace.selected_ids) > 1 else "session"
         self.tally.setText(
-            f"{count_of(len(results), scope)}{f' ({simulated:,} simulated)' if simulated else ''}: "
-            f"{tally_text(counts)}. Double-click one for its evidence."
+            f"{count_of(len(found.rows), scope)}{found.tally}. Double-click one for its evidence."
         )
         self.show_content(self._content)
 
     def _export(self) -> None:
-        results = self.model.rows
+        results = [row.result for row in self.model.rows]
         export_table(self.workspace, self, "verdicts", lambda *_: verdict_columns(results))

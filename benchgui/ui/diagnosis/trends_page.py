@@ -1,5 +1,7 @@
 """How an indicator moves over time and over load."""
 
+from collections import defaultdict
+
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from benchgui.plots.diagnosis import trend_plot
@@ -10,11 +12,13 @@ from benchgui.ui.widgets.text import label
 from benchgui.ui.workspace import Workspace
 from benchgui.workflows.diagnosing import KnownVerdicts, SessionDiagnosis, Trend, trends
 
+_TrendsOfMotor = dict[str, list[Trend]]
 
-class TrendsPage(BatchPage):
+
+class TrendsPage(BatchPage[_TrendsOfMotor]):
     def __init__(self, workspace: Workspace, verdicts: KnownVerdicts) -> None:
         super().__init__(workspace, verdicts)
-        self._results: list[SessionDiagnosis] = []
+        self._of_motor: _TrendsOfMotor = {}
         self._trends: dict[str, Trend] = {}
         self.motor, self.indicator = Choice(), Choice()
         self.grid = PlotGrid(workspace, even_cells(2, 1))
@@ -31,26 +35,37 @@ class TrendsPage(BatchPage):
         self.motor.chosen.connect(self._follow_motor)
         self.indicator.chosen.connect(self._draw)
 
-    def show_results(self, results: list[SessionDiagnosis]) -> None:
-        self._results = [result for result in results if not result.session.description.excluded]
-        if not any(result.diagnosis.indicators for result in self._results):
+    def digest(self, results: list[SessionDiagnosis]) -> _TrendsOfMotor:
+        judged = defaultdict(list)
+        for result in results:
+            if result.diagnosis.indicators and not result.session.description.excluded:
+                judged[result.session.description.motor.name].append(result)
+        return {
+            name: sorted(trends(alike), key=lambda trend: not trend.shows_a_fault)
+            for name, alike in judged.items()
+        }
+
+    def show_results(self, found: _TrendsOfMotor) -> None:
+        if not found:
             self.show_hint("None of the listed sessions could be judged, so there is nothing to follow.")
             return
-        judged = (result.session for result in self._results if result.diagnosis.indicators)
-        names = dict.fromkeys(session.description.motor.name for session in judged)
-        self.motor.set_options({name: name or "(unnamed)" for name in names})
+        self._of_motor = found
+        self.motor.set_options({name: name or "(unnamed)" for name in found})
         self.show_content(self._content)
         self._follow_motor()
 
     def _follow_motor(self) -> None:
-        name = self.motor.value()
-        found = trends(result for result in self._results if result.session.description.motor.name == name)
-        found.sort(key=lambda trend: not trend.shows_a_fault)
-        self._trends = {trend.key: trend for trend in found}
-        self.indicator.set_options({trend.key: trend.title for trend in found})
+        self._trends = {trend.key: trend for trend in self._of_motor[self.motor.value()]}
+        self.indicator.set_options({key: trend.title for key, trend in self._trends.items()})
         self._draw()
 
     def _draw(self) -> None:
         trend, styles = self._trends[self.indicator.value()], self.workspace.label_styles
         self.grid.reset_zoom()
-        self.grid.show_plots([trend_plot(trend, "time", styles), trend_plot(trend, "load", styles)])
+        self.workspace.jobs.start(
+            "",
+            lambda _: [trend_plot(trend, "time", styles), trend_plot(trend, "load", styles)],
+            self.grid.show_plots,
+            owner=self,
+            key=self.grid,
+        )

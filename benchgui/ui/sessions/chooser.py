@@ -3,12 +3,22 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QDialogButtonBox, QListWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QVBoxLayout, QWidget
 
 from benchgui.domain import Session
 from benchgui.domain.wording import duration_text
 from benchgui.ui.widgets.dialogs import Dialog
+from benchgui.ui.widgets.tables import DISPLAY, Index, RowModel, RowTable
 from benchgui.ui.widgets.text import label
+
+
+class _Lines(RowModel[Session]):
+    def __init__(self, sessions: Sequence[Session]) -> None:
+        super().__init__(["Session"])
+        self.rows = sessions
+
+    def data(self, index: Index, role: int = DISPLAY) -> str | None:
+        return _line(self.rows[index.row()]) if role == DISPLAY else None
 
 
 class SessionChooser(Dialog):
@@ -25,10 +35,9 @@ class SessionChooser(Dialog):
         super().__init__(parent, title)
         self.resize(560, 420)
         self._sessions = sessions
-        self.list = QListWidget()
-        self.list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
-        self.list.setUniformItemSizes(True)
-        self.list.addItems([_line(session) for session in sessions])
+        self.list = RowTable(_Lines(sessions))
+        self.list.horizontalHeader().hide()
+        self.list.setSelectionMode(RowTable.SelectionMode.ExtendedSelection)
         self.list.selectAll()
         self.action_buttons = {
             text: self.add_button(text, partial(self._finish, action), QDialogButtonBox.ButtonRole.ActionRole)
@@ -39,7 +48,7 @@ class SessionChooser(Dialog):
             layout.addWidget(part)
 
     def _finish(self, action: Callable[[tuple[int, ...]], object]) -> None:
-        rows = sorted(index.row() for index in self.list.selectedIndexes())
+        rows = self.list.selected_rows()
         self.accept()
         action(tuple(self._sessions[row].id for row in rows))
 

@@ -9,6 +9,7 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import renderSymbol
 from PySide6.QtCore import (
     QItemSelection,
     QItemSelectionModel,
+    QSignalBlocker,
     QSize,
     Qt,
 )
@@ -165,12 +166,8 @@ class SessionTable(RowTable):
     def _tell_workspace(self) -> None:
         if self._in_step:
             return
-        selection = self.selectionModel().selection()
-        spans = sorted((span.top(), span.bottom()) for span in map(selection.at, range(selection.count())))
         self._in_step = True
-        self._workspace.select(
-            session.id for top, bottom in spans for session in self.sessions.rows[top : bottom + 1]
-        )
+        self._workspace.select(self.sessions.rows[row].id for row in self.selected_rows())
         self._in_step = False
 
     def _follow_workspace(self) -> None:
@@ -182,16 +179,20 @@ class SessionTable(RowTable):
     def _show_selection(self) -> None:
         wanted = set(self._workspace.selected_ids)
         rows = [row for row, session in enumerate(self.sessions.rows) if session.id in wanted]
-        selection = QItemSelection()
+        selection, place, last_column = QItemSelection(), self.sessions.createIndex, len(_COLUMNS) - 1
         for _, numbered in itertools.groupby(enumerate(rows), key=lambda pair: pair[1] - pair[0]):
             run = [row for _, row in numbered]
-            selection.select(self.sessions.index(run[0], 0), self.sessions.index(run[-1], len(_COLUMNS) - 1))
+            selection.select(place(run[0], 0), place(run[-1], last_column))
         self._in_step = True
         self.setAutoScroll(False)
+        # Telling which of thousands of ranges have changed takes Qt far longer than painting them all.
+        self.selectionModel().reset()
         if rows:
             self.selectionModel().setCurrentIndex(
                 self.sessions.index(rows[0], 0), QItemSelectionModel.SelectionFlag.NoUpdate
             )
-        self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        with QSignalBlocker(self.selectionModel()):
+            self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.Select)
+        self.viewport().update()
         self.setAutoScroll(True)
         self._in_step = False

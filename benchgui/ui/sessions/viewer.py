@@ -1,6 +1,6 @@
 """Looking at a saved session, however long, and correcting its channels."""
 
-from functools import partial
+from functools import cache, partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
@@ -125,8 +125,9 @@ class SessionViewer(QDialog):
 
     def _alike(self) -> list[Session]:
         selected = self._workspace.selected
-        names = [[probe.name for probe in session.calibration.probes] for session in selected]
-        return [session for session, own in zip(selected, names, strict=True) if own == names[0]]
+        names = cache(lambda calibration: [probe.name for probe in calibration.probes])
+        wanted = names(selected[0].calibration) if selected else None
+        return [each for each in selected if names(each.calibration) == wanted]
 
     def _save_probes(self) -> None:
         self._recalibrate(self._workspace.selected[:1])
@@ -135,6 +136,7 @@ class SessionViewer(QDialog):
         self._recalibrate(self._alike())
 
     def _recalibrate(self, sessions: list[Session]) -> None:
+        @cache
         def with_shown_probes(calibration: Calibration) -> Calibration:
             pairs = zip(calibration.probes, self.probes.probes, strict=True)
             probes = tuple(

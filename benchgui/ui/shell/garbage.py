@@ -5,18 +5,21 @@ Python collects in whichever thread allocates, and destroying a Qt object in a w
 
 import gc
 import sys
+import time
 
 from PySide6.QtCore import QObject, QTimer
 
-_INTERVAL_MS = 250
+_INTERVAL_MS = 100
 _MODULES_OF_A_LIBRARY = 20
-_MOST_OLD_OBJECTS = 15_000  # A full collection takes up to 2 µs for each.
+_FEWEST_YOUNG_OBJECTS = 700
+_MOST_NEW_OBJECTS = 12_000  # A full collection takes up to 2 µs for each.
+_LONGEST_COLLECTION_S = 0.02
 
 
 class GarbageCollector(QTimer):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, interval=_INTERVAL_MS)
-        self._module_count = 0
+        self._module_count = self._new_count = 0
         self.timeout.connect(self._collect)
         gc.disable()
         self.start()
@@ -26,12 +29,16 @@ class GarbageCollector(QTimer):
             # A library's objects live for good, and visiting them all takes a tenth of a second.
             self._module_count = len(sys.modules)
             gc.freeze()
-        counts, limits = gc.get_count(), gc.get_threshold()
-        due = [generation for generation in range(3) if counts[generation] > limits[generation]]
-        if not due:
+        if (young := gc.get_count()[0]) < _FEWEST_YOUNG_OBJECTS:
             return
-        gc.collect(max(due))
-        if max(due) > 0 and len(gc.get_objects(2)) > _MOST_OLD_OBJECTS:
+        self._new_count += young
+        if self._new_count < _MOST_NEW_OBJECTS:
+            gc.collect(0)
+            return
+        self._new_count = 0
+        # Timed, not counted: `gc.get_objects` breaks a tuple that another thread is still building.
+        started_s = time.perf_counter()
+        gc.collect()
+        if time.perf_counter() - started_s > _LONGEST_COLLECTION_S:
             # Sessions and cached curves. Set aside, they are still freed when their last reference goes.
-            gc.collect()
             gc.freeze()

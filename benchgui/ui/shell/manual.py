@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import QImage, QTextCursor, QTextDocument, QTextFormat
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QTextBrowser, QWidget
 
@@ -65,7 +65,7 @@ class Manual(QDialog):
         layout.addWidget(self.page, 1)
         self.contents.currentRowChanged.connect(self._show)
         self.page.anchorClicked.connect(self._follow)
-        self.contents.setCurrentRow(0)
+        QTimer.singleShot(0, self, lambda: self.contents.setCurrentRow(0))
 
     def _show(self, row: int) -> None:
         self.page.show_text(self._paths[row].read_text(encoding="utf-8"))

@@ -93,8 +93,9 @@ class PlotView(PlotCanvas):
 
     def set_selected(self, ids: Iterable[int]) -> None:
         """Ring the points with these ids."""
-        self._selected = set(ids)
-        self._draw_rings()
+        if (selected := set(ids)) != self._selected:
+            self._selected = selected
+            self._draw_rings()
 
     def plot_as_seen(self) -> Plot:
         if not self.zoomed:
@@ -122,9 +123,7 @@ class PlotView(PlotCanvas):
             if number in self._selected
         ]
         pen, brush = marker_paint(self.theme, "ink", _RING_PX, hollow=True)
-        self._rings.setData(pos=np.reshape(ringed, (-1, 2)))
-        self._rings.setPen(pen)
-        self._rings.setBrush(brush)
+        self._rings.setData(pos=np.reshape(ringed, (-1, 2)), pen=pen, brush=brush)
         self.view_box.rope.setPen(self.theme.pen("ink", dashed=True))
 
     def _pixels(self, layer: Points) -> FloatArray:

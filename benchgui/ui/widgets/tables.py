@@ -61,6 +61,12 @@ class RowTable(QTableView):
         header.setHighlightSections(False)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
 
+    def selected_rows(self) -> list[int]:
+        """In order. Qt's own list asks Python about every cell."""
+        selection = self.selectionModel().selection()
+        spans = sorted((span.top(), span.bottom()) for span in map(selection.at, range(selection.count())))
+        return [row for top, bottom in spans for row in range(top, bottom + 1)]
+
     def fit_column(self, column: int, texts: Iterable[str]) -> None:
         """To its heading and first texts. Qt's own measuring asks Python for every role of every cell."""
         heading = self.model().headerData(column, Qt.Orientation.Horizontal)

@@ -9,16 +9,18 @@ class Loop:
         self.itself = self
 
 
-def test_cycles_are_collected_and_a_large_cache_is_not_visited_again(qapp):
+def test_cycles_are_collected_and_a_large_cache_is_not_visited_again(qapp, monkeypatch):
+    monkeypatch.setattr("benchgui.ui.shell.garbage._LONGEST_COLLECTION_S", 0)
     collector = GarbageCollector(qapp)
     collector.timeout.emit()
+    before = gc.get_freeze_count()
     loop, cache = weakref.ref(Loop()), []
     for _ in range(40):
         cache += ([] for _ in range(5000))
         collector.timeout.emit()
-    visited = len(gc.get_objects())
+    set_aside = gc.get_freeze_count() - before
     collector.deleteLater()
     collector.stop()
     gc.unfreeze()
     assert loop() is None
-    assert visited < len(cache) / 2
+    assert set_aside > len(cache) / 2

@@ -9,7 +9,7 @@ def test_f1_opens_the_manual_with_its_pictures_and_links(window, qtbot):
     qtbot.waitUntil(window.isActiveWindow)
     qtbot.keyClick(window, Qt.Key.Key_F1)
     manual = window.findChild(Manual)
-    assert manual.page.toPlainText().startswith("A first measurement")
+    qtbot.waitUntil(lambda: manual.page.toPlainText().startswith("A first measurement"))
     picture = manual.page.document().resource(
         QTextDocument.ResourceType.ImageResource, QUrl("images/import.png")
     )

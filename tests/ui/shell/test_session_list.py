@@ -133,7 +133,7 @@ def test_deleted_sessions_outlive_the_window_until_erased(opened, path, settle, 
         settle(workspace)
         [chooser] = [dialog for dialog in opened.findChildren(SessionChooser) if dialog.isVisible()]
         chooser.list.clearSelection()
-        chooser.list.item(row).setSelected(True)
+        chooser.list.selectRow(row)
         chooser.action_buttons[action].click()
         settle(workspace)
 
