@@ -11,7 +11,7 @@ from PySide6.QtCore import QTimer
 
 import benchgui
 from benchgui.domain.folders import log_file
-from benchgui.domain.resources import resource_path
+from benchgui.domain.resources import manual_folder, resource_path
 
 _PATIENCE_S = 240
 
@@ -24,6 +24,7 @@ def check_files(checkout_resources: Path) -> None:
         installed = resource_path(str(path.relative_to(checkout_resources)))
         assert installed != path, "this is the checkout, not an installation"
         assert installed.read_bytes() == path.read_bytes(), f"{installed} differs from the checkout's"
+    assert (manual_folder() / "images/import.png").is_file(), "the manual is missing"
 
 
 def check_workers() -> None:

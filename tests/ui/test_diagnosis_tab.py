@@ -23,6 +23,7 @@ from tests.diagnosis_project import (
     fill,
     take,
 )
+from tests.pointing import position_of
 
 
 @pytest.fixture
@@ -205,7 +206,7 @@ def test_trends_share_the_selection(qtbot, look, workspace):
     broken = next(points for points in layers(over_time, Points) if points.name == "<i>2BB</i>")
     sound = next(points for points in layers(over_time, Points) if points.name == "HM")
     assert broken.y[0] > 5 * sound.y[0]
-    click(qtbot, over_time.viewport(), over_time.position_of(broken.x[0], broken.y[0]))
+    click(qtbot, over_time.viewport(), position_of(over_time, broken.x[0], broken.y[0]))
     assert workspace.selected_ids == (BROKEN,)
 
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from benchgui import diagnose, read
 from benchgui.ui.widgets import dialogs
 from benchgui.ui.widgets.plot_view import PlotView
+from tests.pointing import position_of
 from tests.ui.acquisition.operating import Operator
 
 ROLES = "ia,ib,ic,va,vb,vc,-,-"
@@ -70,7 +71,7 @@ def test_replay_label_save_reopen_preprocess_embed_diagnose(window, qtbot, monke
     two_bars = scatter.plot.layers[2]
     scatter.settle()
     qtbot.mouseClick(
-        scatter.viewport(), Qt.MouseButton.LeftButton, pos=scatter.position_of(two_bars.x[0], two_bars.y[0])
+        scatter.viewport(), Qt.MouseButton.LeftButton, pos=position_of(scatter, two_bars.x[0], two_bars.y[0])
     )
     assert [index.row() for index in window.sessions.table.selectionModel().selectedRows()] == [4]
 

@@ -105,10 +105,6 @@ class PlotView(PlotCanvas):
             self.plot, x=replace(self.plot.x, range=x_range), y=replace(self.plot.y, range=y_range)
         )
 
-    def position_of(self, x: float, y: float) -> QPoint:
-        """Where a point of the data is in the viewport."""
-        return self.mapFromScene(self.view_box.mapViewToScene(QPointF(x, y)))
-
     def _draw_rings(self) -> None:
         if self._rings is None and not self.view_box.has_lasso:
             return

@@ -16,6 +16,7 @@ from benchgui.workflows.acquisition import Acquisition
 from benchgui.workflows.demo import build_demo
 from benchgui.workflows.profiles import Profile
 from tests.making import replay_of
+from tests.pointing import position_of
 
 
 @pytest.fixture
@@ -58,7 +59,7 @@ def test_broken_bars_are_named_marked_and_read_with_cursors(user, play):
     lower = next(rule for rule in layers(view, Rule) if rule.text == "f(1 − 2s)")
     assert view.view_ranges[0] == (40, 60) and lower.colour == "bad"
     for hz in (50.1, lower.position + 0.1):
-        QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=view.position_of(hz, -30))
+        QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=position_of(view, hz, -30))
     supply, sideband = layers(view, Points)
     assert supply.y[0] == 0 and supply.x[0] - sideband.x[0] == pytest.approx(finding.frequency_hz, abs=0.06)
     assert sideband.y[0] == pytest.approx(finding.level_db, abs=4)

@@ -15,6 +15,7 @@ from benchgui.plots.spec import Axis, Bars, Curve, Image, Plot, Points, Rule
 from benchgui.ui.shell import appearance
 from benchgui.ui.widgets import dialogs, plot_export
 from benchgui.ui.widgets.plot_view import PlotView
+from tests.pointing import position_of
 
 LEFT = Qt.MouseButton.LeftButton
 TIME_S = np.arange(100_000) / 1000
@@ -48,14 +49,14 @@ def is_red_near(image, place):
 
 def test_a_one_sample_spike_is_drawn(view, qtbot):
     view.show_plot(SIGNAL)
-    qtbot.waitUntil(lambda: is_red_near(view.grab().toImage(), view.position_of(51.234, 0.5)))
-    assert not is_red_near(view.grab().toImage(), view.position_of(70, 0.5))
+    qtbot.waitUntil(lambda: is_red_near(view.grab().toImage(), position_of(view, 51.234, 0.5)))
+    assert not is_red_near(view.grab().toImage(), position_of(view, 70, 0.5))
 
 
 def test_a_zoom_outlives_new_data_until_a_double_click(view, qtbot):
     view.show_plot(SIGNAL)
     view.grab()
-    home, at = view.view_ranges, QPointF(view.position_of(50, 0.5))
+    home, at = view.view_ranges, QPointF(position_of(view, 50, 0.5))
     keys = (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False)
     QApplication.sendEvent(
         view.viewport(), QWheelEvent(at, view.mapToGlobal(at), QPoint(), QPoint(0, 600), *keys)
@@ -71,15 +72,15 @@ def test_a_zoom_outlives_new_data_until_a_double_click(view, qtbot):
 
 def test_points_are_picked_by_click_and_by_lasso(view, qtbot):
     view.show_plot(SCATTER)
-    qtbot.waitUntil(lambda: view.position_of(-0.1, 0).x() > 30)
+    qtbot.waitUntil(lambda: position_of(view, -0.1, 0).x() > 30)
     picks = []
     view.picked.connect(picks.append)
-    qtbot.mouseClick(view.viewport(), LEFT, pos=view.position_of(1, 1))
-    qtbot.mousePress(view.viewport(), LEFT, pos=view.position_of(-0.1, 0.3))
+    qtbot.mouseClick(view.viewport(), LEFT, pos=position_of(view, 1, 1))
+    qtbot.mousePress(view.viewport(), LEFT, pos=position_of(view, -0.1, 0.3))
     for corner in [(2.1, 0.3), (2.1, -0.05), (-0.1, -0.05)]:
         qtbot.wait(20)
-        qtbot.mouseMove(view.viewport(), view.position_of(*corner))
-    qtbot.mouseRelease(view.viewport(), LEFT, pos=view.position_of(-0.1, -0.05))
+        qtbot.mouseMove(view.viewport(), position_of(view, *corner))
+    qtbot.mouseRelease(view.viewport(), LEFT, pos=position_of(view, -0.1, -0.05))
     assert picks == [[8], [7, 9]]
 
 

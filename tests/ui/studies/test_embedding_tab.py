@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from benchgui.models.settings import Diffusion, EmbeddingSettings
 from benchgui.ui.embedding import EmbeddingTab
 from benchgui.workflows import study
+from tests.pointing import position_of
 from tests.ui.studies.using import names_in, pick, plot_of, rows_of, type_in
 
 LEFT = Qt.MouseButton.LeftButton
@@ -61,8 +62,8 @@ def test_colours_and_axes_change_without_a_new_fit(tab, wait):
 
 def test_a_lasso_selects_sessions_shows_their_curves_and_labels_them(tab, campaign, qtbot, wait):
     view, layer = tab.map.grid.views[0], plot_of(tab.map).layers[2]
-    low = view.position_of(layer.x.min(), layer.y.min()) + QPoint(-6, 6)
-    high = view.position_of(layer.x.max(), layer.y.max()) + QPoint(6, -6)
+    low = position_of(view, layer.x.min(), layer.y.min()) + QPoint(-6, 6)
+    high = position_of(view, layer.x.max(), layer.y.max()) + QPoint(6, -6)
     qtbot.mousePress(view.viewport(), LEFT, pos=low)
     for corner in (QPoint(low.x(), high.y()), high, QPoint(high.x(), low.y())):
         qtbot.wait(20)
@@ -79,7 +80,7 @@ def test_a_lasso_selects_sessions_shows_their_curves_and_labels_them(tab, campai
 
 def test_hovering_shows_a_curve_and_a_click_selects_it(tab, campaign, qtbot, wait):
     view, layer = tab.map.grid.views[0], plot_of(tab.map).layers[1]
-    position = view.position_of(layer.x.max(), layer.y[layer.x.argmax()])
+    position = position_of(view, layer.x.max(), layer.y[layer.x.argmax()])
     qtbot.mouseMove(view.viewport(), position)
     wait(tab)
     assert plot_of(tab.map, 1).title.startswith("3BB") and campaign.selected_ids == (1,)
