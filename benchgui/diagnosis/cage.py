@@ -95,6 +95,8 @@ def _weighed(reading: Reading, seen: Observation, line: Line, sure: float) -> Re
     if line.amplitude - thresholds.NOISE_MARGIN * line.floor < sure:
         return Reading.MARGINAL if _is_within(seen, line, seen.slip) else Reading.OTHER
     unplaced = reading is Reading.BROKEN and seen.exact_slip is None
+    if unplaced and not line.stands_out:
+        return Reading.MARGINAL
     if unplaced and shaft_ripple.once_a_turn_with_eight_poles(seen, line.hz):
         return Reading.SHAFT_OR_BARS
     return reading

@@ -13,7 +13,7 @@ from benchgui.diagnosis.observation import Observation
 from benchgui.diagnosis.operating_point import operating_point
 from benchgui.diagnosis.quality import check_quality
 from benchgui.diagnosis.result import Diagnosis, Fault, Status, Zone, ZoneResult
-from benchgui.diagnosis.speed import alias_level
+from benchgui.diagnosis.spurs import alias_level
 from benchgui.diagnosis.turning import best_slip
 from benchgui.diagnosis.views import spectra
 from benchgui.diagnosis.windows import Window, combine, window_spans

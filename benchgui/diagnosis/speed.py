@@ -8,6 +8,7 @@ from benchgui.diagnosis import thresholds
 from benchgui.diagnosis.electrical import Electrical
 from benchgui.diagnosis.lines import Line, Lines
 from benchgui.diagnosis.load_range import Range
+from benchgui.diagnosis.spurs import is_harmonic
 from benchgui.domain import Motor, Recording, Role
 from benchgui.signals.spectrum import taper
 
@@ -112,18 +113,8 @@ def _has_line(electrical: Electrical, hz: float) -> bool:
     found = lines.peaks(hz - lines.bin_hz / 2, hz + lines.bin_hz / 2, thresholds.FAINTEST_SPEED_LINE)
     supply_hz = electrical.supply_hz
     return any(
-        not _is_harmonic(line, lines, supply_hz) and not _is_sideband(line, lines, supply_hz)
-        for line in found
+        not is_harmonic(line, lines, supply_hz) and not _is_sideband(line, lines, supply_hz) for line in found
     )
-
-
-def alias_level(electrical: Electrical) -> float:
-    """The strongest of many lines between the low harmonics, where a motor puts few; else zero."""
-    lines, supply_hz = electrical.current_lines, electrical.supply_hz
-    count, least = thresholds.ALIASES
-    found = lines.peaks(1.5 * supply_hz, 8 * supply_hz, least)
-    strays = [line.amplitude for line in found if not _is_harmonic(line, lines, supply_hz)]
-    return max(strays) if len(strays) >= count else 0.0
 
 
 def _slips_of(electrical: Electrical, order: float, band: Range) -> list[_Candidate]:
@@ -134,7 +125,7 @@ def _slips_of(electrical: Electrical, order: float, band: Range) -> list[_Candid
             continue  # s·f is lost among offsets and drift.
         ends_hz = sorted(supply_hz * abs(order * (1 - slip) + side) for slip in (band.low, band.high))
         for line in lines.peaks(ends_hz[0], ends_hz[1], thresholds.FAINTEST_SPEED_LINE, most=8):
-            if _is_harmonic(line, lines, supply_hz) or _is_sideband(line, lines, supply_hz):
+            if is_harmonic(line, lines, supply_hz) or _is_sideband(line, lines, supply_hz):
                 continue
             searched_bins = (ends_hz[1] - ends_hz[0]) / lines.bin_hz
             if _is_alias(line, electrical) or not (line.stands_out or searched_bins < _FEW_BINS):
@@ -157,13 +148,6 @@ def _likeliest(found: list[_Candidate], bin_share: float, source: str) -> Range 
             break
     doubt = _PLACE_DOUBT_BINS * bin_share / order + 0.01 * slip
     return Range(slip, max(slip - doubt, 0.0), slip + doubt, source)
-
-
-def _is_harmonic(line: Line, lines: Lines, supply_hz: float) -> bool:
-    """A harmonic of the supply, or the skirt of one."""
-    harmonic_hz = supply_hz * round(line.hz / supply_hz)
-    bins = abs(line.hz - harmonic_hz) / lines.bin_hz
-    return bins < 1.5 or line.amplitude < lines.near(harmonic_hz).amplitude / bins**3
 
 
 def _is_flicker(electrical: Electrical, offset_hz: float, amplitude: float) -> bool:

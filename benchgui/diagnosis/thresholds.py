@@ -83,6 +83,8 @@ SHAFT_LINE_RISE_DB = 10.0
 """Over the baseline. The misaligned classes of the nine-class set rise by 5 to 6 dB."""
 SLOT_LINE_RISE_DB = 6.0
 """Over the baseline: twice the amplitude (judgement)."""
+FAINTEST_SLOT_LINE_DB = -65.0
+"""Fainter ones double from one record to the next with no fault (judgement, from simulation)."""
 SLOT_NEIGHBOURS_DB = (-6.0, -55.0)
 """Re the slot harmonic, and re the fundamental. LIAS's healthy rotor stays 15 dB under either."""
 

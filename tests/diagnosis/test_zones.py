@@ -342,6 +342,30 @@ def test_probes_that_fall_to_zero_before_the_end_are_a_gap(rows):
     assert "repeats one value from 9.00" in diagnosis.remarks[0]
 
 
+@pytest.mark.parametrize("factor", [0.5, 0.9, 2])
+@pytest.mark.parametrize(("roles", "row"), [(FOUR, 1), (FOUR, 2), (("ia", "ic"), 0), (("ia", "ib", "ic"), 2)])
+def test_a_probe_that_changes_during_the_record_is_no_short(roles, row, factor):
+    recording = run(roles=roles)
+    recording.samples[row, 22_000:] *= factor
+    diagnosis = diagnose(recording, MOTOR)
+    assert not diagnosis.findings
+    assert f"{roles[row]} alone changes by a factor of {factor:.2f} at 5.5" in diagnosis.remarks[0]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_record_padded_with_zeros_is_judged_without_them():
+    recording = run(4.3, faults=ONE_BAR)
+    recording.samples[:, -400:] = 0
+    assert faults_of(diagnose(recording, MOTOR)) == ["broken_bars"]
+
+
+def test_the_spurs_of_a_coarse_converter_are_no_bearing_defect():
+    for supply_hz in (33.3, 41.7, 47.9, 55.7, 58.1, 61.3):
+        bench = VirtualBench(supply=Supply.inverter(supply_hz), load_percent=50)
+        current = np.round(simulate(bench, 6, 2000, ["ia"])["ia"])
+        assert "bearing" not in faults_of(diagnose(Recording.from_arrays(2000, ia=current), MOTOR))
+
+
 def test_flicker_is_no_load_oscillation_in_a_machine_that_generates():
     supply = Supply(flicker_percent=0.08, flicker_hz=8.17)
     assert not any(diagnose(run(seed=s, load_percent=-40, supply=supply), MOTOR).findings for s in range(3))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchgui.diagnosis.quality import wording
-from benchgui.diagnosis.quality.cycles import Course, Cycles, guess_supply_hz, phase_jumps
+from benchgui.diagnosis.quality.cycles import Course, Cycles, gain_steps, guess_supply_hz, phase_jumps
 from benchgui.diagnosis.quality.problem import Problem, Quality, Unfit
 from benchgui.diagnosis.quality.samples import (
     Indices,
@@ -22,6 +22,7 @@ from benchgui.domain import CURRENTS, VOLTAGES, FloatArray, InputError, Motor, R
 _LEAST_SAMPLES = 32
 _LEAST_CYCLES = 10
 _LEAST_CYCLES_AFTER_A_CUT = 24
+_LONGEST_PADDING_CYCLES = 16  # At the end. So brief a rest would escape the check for steadiness.
 _OVER_RANGE = 1e18  # Instruments mark an overload with a huge number.
 _LONGEST_BRIDGE_S = 0.001
 _MOST_REPAIRED = 0.02  # Of a channel's samples.
@@ -158,7 +159,8 @@ class _Survey:
         for role, row in self.row_of.items():
             frozen = frozen_runs(self.samples[row], round(0.6 * cycle_s * self.rate_hz)) / self.rate_hz
             # A constant value at either end is a motor at rest, which is told as such later.
-            inside = (frozen[:, 0] > cycle_s) & (frozen[:, 1] < self.span_s[1] - cycle_s)
+            padding = frozen[:, 0] > self.span_s[1] - _LONGEST_PADDING_CYCLES * cycle_s
+            inside = (frozen[:, 0] > cycle_s) & ((frozen[:, 1] < self.span_s[1] - cycle_s) | padding)
             frozen = frozen[inside | np.array([self._runs_during(*span_s) for span_s in frozen], dtype=bool)]
             if new := [(start_s, stop_s) for start_s, stop_s in frozen if not self._near_a_break(start_s)]:
                 self.problems.append(wording.frozen(role, new))
@@ -168,10 +170,20 @@ class _Survey:
         if jumps := [j for j in phase_jumps(clock, bool(voltages)) if not self._near_a_break(j.time_s)]:
             self.problems.append(wording.gaps(jumps))
             self.breaks_s += [(jump.time_s - 1.5 * cycle_s, jump.time_s + 1.5 * cycle_s) for jump in jumps]
+        self._break_at_gain_steps()
         if self.breaks_s:
             starts_s, stops_s = np.array(sorted(self.breaks_s)).T
             clear = zip([0.0, *np.maximum.accumulate(stops_s)], [*starts_s, self.span_s[1]], strict=True)
             self._narrow_to(max(clear, key=lambda span_s: span_s[1] - span_s[0]))
+
+    def _break_at_gain_steps(self) -> None:
+        roles, reach_s = list(self.row_of), 2 / self.supply_hz
+        for row, time_s, factor in gain_steps(self.cycles.rows(list(self.row_of.values()))):
+            # A lone current may step with the load, and a lone voltage has no other to answer for it.
+            like = self._rows(CURRENTS if roles[row] in CURRENTS else VOLTAGES)
+            if len(like) > 1 and not self._near_a_break(time_s):
+                self.problems.append(wording.gain_step(roles[row], time_s, factor))
+                self.breaks_s.append((time_s - reach_s, time_s + reach_s))
 
     def keep_longest_steady(self) -> None:
         cycles = self.cycles.between(*self.span_s)

@@ -18,6 +18,8 @@ _OFF_BELOW = 0.02  # Of the strongest current; a no-load current is still 3 % of
 _JUMP_CYCLES = 3  # A join spoils two points, so this is the shortest look across one.
 _TREND_CYCLES = 15
 _LEAST_JUMP_RAD = {"voltage": math.radians(1.5), "current": math.radians(2)}
+_LEAST_GAIN_STEP = 0.04
+_ALONE = 0.05  # Of a step: what the other channels and the angles may move meanwhile.
 _GROUP_CYCLES = 8
 _MOST_GROUPS = 200
 # What may change within a steady stretch: ln(current), the power angle in radians, and ln(frequency).
@@ -139,6 +141,31 @@ def phase_jumps(cycles: Cycles, are_voltages: bool) -> list[Jump]:
             middle = np.average(cycles.times_s[start:stop], weights=sizes[start:stop])
             jumps.append(Jump(float(middle) + _JUMP_CYCLES / 2 * cycles.step_s, float(angles[top])))
     return jumps
+
+
+class GainStep(NamedTuple):
+    row: int
+    time_s: float
+    factor: float
+
+
+def gain_steps(cycles: Cycles) -> list[GainStep]:
+    """Where one channel changes in size but not in angle, and no other changes, as only its probe can."""
+    if len(cycles.phasors) < 2 or len(cycles.times_s) < _JUMP_CYCLES + _TREND_CYCLES:
+        return []
+    logs = np.log(np.maximum(np.abs(cycles.phasors), 1e-300))
+    changes = logs[:, _JUMP_CYCLES:] - logs[:, :-_JUMP_CYCLES]
+    second, largest = np.sort(np.abs(changes), axis=0)[-2:]
+    steps = []
+    for start, stop in runs(largest > max(_LEAST_GAIN_STEP, 8 * float(np.median(largest)))):
+        top = start + int(largest[start:stop].argmax())
+        row = int(np.abs(changes[:, top]).argmax())
+        turns = cycles.phasors[:, top + _JUMP_CYCLES] * cycles.phasors[:, top].conj()
+        turned_rad = np.abs(np.angle(turns * turns[row].conj())).max()
+        if max(second[top], turned_rad) < _ALONE * min(largest[top], 0.7):
+            time_s = float(cycles.times_s[start:stop].mean()) + _JUMP_CYCLES / 2 * cycles.step_s
+            steps.append(GainStep(row, time_s, math.exp(changes[row, top])))
+    return steps
 
 
 @dataclass(frozen=True, eq=False)

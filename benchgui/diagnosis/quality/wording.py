@@ -83,6 +83,12 @@ def gaps(jumps: list[Jump]) -> Problem:
     return Problem("gaps", cause, _IN_ONE_PIECE, (), (time_s, time_s))
 
 
+def gain_step(role: Role, time_s: float, factor: float) -> Problem:
+    cause = f"{role} alone changes by a factor of {factor:.2f} at {time_s:.2f} s, which only its probe can do"
+    remedy = "Check that its clamp is shut, its lead is firm and its range is fixed"
+    return Problem("unsteady", cause, remedy, (role,), (time_s, time_s))
+
+
 def spikes(role: Role, spans: Indices, rate_hz: float) -> Problem:
     start_s, stop_s = spans[0] / rate_hz
     cause = f"{role} has {count_of(len(spans), 'isolated spike')}, the first at {start_s:.3f} s"

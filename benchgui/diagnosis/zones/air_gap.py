@@ -113,7 +113,7 @@ def _slot_signs(seen: Observation, shaft: Shaft) -> list[_Sign]:
         re_slot_db, re_fundamental_db = thresholds.SLOT_NEIGHBOURS_DB
         limit_db = max(slot_db + re_slot_db, re_fundamental_db)
         if (risen_db := _risen(seen, "slot_neighbours")) is not None:
-            limit_db = max(risen_db, re_fundamental_db - 10)
+            limit_db = risen_db
         weaker = min(below, above, key=lambda each: each.amplitude)
         marks = (
             below.marked(View.CURRENT, f"(R − 1)·fr {supply}", limit_db),
@@ -128,7 +128,11 @@ def _slot_signs(seen: Observation, shaft: Shaft) -> list[_Sign]:
 
 def _risen(seen: Observation, key: str) -> float | None:
     before_db = seen.baseline_value(key)
-    return None if before_db is None else before_db + thresholds.SLOT_LINE_RISE_DB
+    return (
+        None
+        if before_db is None
+        else max(before_db + thresholds.SLOT_LINE_RISE_DB, thresholds.FAINTEST_SLOT_LINE_DB)
+    )
 
 
 def _finding(raised: list[_Sign], once_a_turn: _Sign) -> Finding:

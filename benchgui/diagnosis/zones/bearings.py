@@ -11,6 +11,7 @@ from benchgui.diagnosis.lines import Line, db
 from benchgui.diagnosis.observation import Observation
 from benchgui.diagnosis.result import Fault, Finding, Indicator, Severity, Status, Zone, ZoneResult
 from benchgui.diagnosis.shaft_ripple import repeats
+from benchgui.diagnosis.spurs import is_one_of_a_crowd
 from benchgui.diagnosis.turning import Shaft
 
 _SKID = 0.01  # Rolling elements slip, so their frequencies are known only this well.
@@ -136,6 +137,8 @@ def _other_cause(seen: Observation, cage: Cage, shaft: Shaft, offset_hz: float, 
         return "the supply's harmonics"
     if np.any(misses_hz < np.abs(turns) * doubt_hz + reach_hz):
         return "the rotor"
+    if is_one_of_a_crowd(seen.electrical, amplitude):
+        return "a converter's spurs"
     if offset_hz >= ripple.along.top_hz:
         return ""
     if ripple.from_supply[ripple.along.index(offset_hz)] > amplitude:
