@@ -6,7 +6,19 @@ from datetime import datetime
 from itertools import pairwise
 from typing import TypeVar
 
-from benchgui.domain import Calibration, Description, FloatArray, InputError, Probe, Recording, Role, Segment
+from msgspec.structs import replace
+
+from benchgui.domain import (
+    CURRENTS,
+    Calibration,
+    Description,
+    FloatArray,
+    InputError,
+    Probe,
+    Recording,
+    Role,
+    Segment,
+)
 from benchgui.domain.wording import count_of, first_few
 from benchgui.formats.choices import NO_ROLE, SKIP, ReadChoices
 from benchgui.formats.contents import Contents
@@ -97,15 +109,30 @@ def chosen_rate(contents: Contents, choices: ReadChoices) -> tuple[float | None,
     return stated, [f"the file's own rate of {stated:g} Hz is used, not the {given:g} Hz given"] * differs
 
 
-def chosen_probes(contents: Contents, choices: ReadChoices) -> tuple[dict[int, Probe], list[str]]:
-    """A probe for each channel that is not skipped, under the channel's index, and what to say about them."""
-    channels, names = contents.channels, titles(contents.channels)
+def choices_for(contents: Contents, choices: ReadChoices) -> ReadChoices:
+    """Roles that were chosen for other channels never overrule those that this file names."""
+    names = titles(contents.channels)
     if any(
         name != meant and name in choices.names for name, meant in zip(names, choices.names, strict=False)
     ):
         raise InputError(
             f"its channels ({first_few(names)}) are in another order than the roles were given in"
         )
+    own = tuple(str(channel.role or NO_ROLE) for channel in contents.channels)
+    names_a_current = any(channel.role in CURRENTS for channel in contents.channels)
+    if choices.names in ((), tuple(names)) or not names_a_current or choices.channels in (None, own):
+        return choices
+    if choices.scale or choices.units:
+        raise InputError(
+            f"its channels ({first_few(names)}) are not those that the factors were given for; "
+            "import it by itself"
+        )
+    return replace(choices, channels=None, names=())
+
+
+def chosen_probes(contents: Contents, choices: ReadChoices) -> tuple[dict[int, Probe], list[str]]:
+    """A probe for each channel that is not skipped, under the channel's index, and what to say about them."""
+    channels, names, choices = contents.channels, titles(contents.channels), choices_for(contents, choices)
     words = choices.channels or [channel.role or NO_ROLE for channel in channels]
     if len(words) == len(channels) + 1 and words[0] == SKIP and contents.time.rows:
         words = words[1:]

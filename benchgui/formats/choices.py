@@ -25,7 +25,7 @@ class ReadChoices(Struct, frozen=True, kw_only=True, omit_defaults=True):
     units: tuple[str | None, ...] | None = None
     """For each channel, the unit of the numbers in the file, or None for the one that it states."""
     names: tuple[str, ...] = ()
-    """The channels that these choices were made for. A file that has them in another order is refused."""
+    """The channels that these choices were made for. See `choices_for`."""
     part: str | None = None
     """The sheet, group or set of variables, in a file that holds several."""
 

@@ -101,8 +101,32 @@ def test_roles_are_offered_again_for_the_same_channels_and_a_wrong_rate_shows(
     settle(workspace)
     dialog = opened(tmp_path / "two.txt")
     assert [probe.role for probe in dialog.setup.table.probes] == [None, Role.IB]
-    qtbot.keyClicks(dialog.setup.rate, "10000")
+    qtbot.keyClicks(dialog.setup.rate, "0")
     assert "supply would be 500 Hz" in dialog.remarks.text()
+    dialog.import_button.click()
+    settle(workspace)
+    dialog = opened(tmp_path / "two.txt")
+    assert not dialog.again.isChecked()
+    qtbot.keyClick(dialog.setup.rate, Qt.Key.Key_Backspace)
+    dialog.import_button.click()
+    settle(workspace)
+    assert [session.rate_hz for session in workspace.sessions] == [1000, 10_000, 1000]
+
+
+def test_roles_chosen_for_unnamed_channels_leave_named_ones_alone(qtbot, workspace, opened, settle, tmp_path):
+    folder = tmp_path / "mixed"
+    folder.mkdir()
+    np.savetxt(folder / "a.txt", SAMPLES.T)
+    np.savetxt(folder / "b.txt", SAMPLES.T, header="vab ib", comments="")
+    dialog = opened(folder)
+    dialog.files.setCurrentIndex(dialog.files.model().index(0))
+    settle(workspace)
+    qtbot.keyClicks(dialog.setup.rate, "1000")
+    dialog.setup.orders["ia"].click()
+    dialog.import_button.click()
+    settle(workspace)
+    roles = [[probe.role for probe in session.calibration.probes] for session in workspace.sessions]
+    assert roles == [["ia", None], ["vab", "ib"]]
 
 
 def test_a_stated_rate_can_be_corrected_and_an_impossible_load_cannot_be_imported(qtbot, opened, tmp_path):

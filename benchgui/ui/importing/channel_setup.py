@@ -10,8 +10,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
-from benchgui.domain import CURRENTS, Probe, Role
+from benchgui.domain import CURRENTS, InputError, Probe, Role
 from benchgui.formats import ReadChoices
+from benchgui.formats.capture import choices_for
 from benchgui.formats.choices import NO_ROLE, SKIP
 from benchgui.formats.table import Column, titles
 from benchgui.ui.widgets.fields import Choice, Form, NumberEdit, button
@@ -129,9 +130,7 @@ class ChannelSetup(QWidget):
         self.refusal.hide()
         if self._may_suggest and preview.like is not None:
             self.choices = preview.suggested(self.choices)
-            self._question.setText(
-                f"The roles are those of “{preview.like.title[:40]}”. Change them if need be."
-            )
+            self._question.setText(f"Set as for “{preview.like.title[:40]}”. Change that if need be.")
         self._may_suggest = False
         for widget in (self.rate, self._usual, self.table):
             widget.setEnabled(True)
@@ -145,19 +144,22 @@ class ChannelSetup(QWidget):
         self._usual.setVisible(not any(channel.role in CURRENTS for channel in contents.channels))
         for order, order_button in self.orders.items():
             order_button.setVisible(len(order.split()) <= len(contents.channels))
-        self._show_table(contents.channels)
+        try:
+            self._show_table(contents.channels, choices_for(contents, self.choices))
+        except InputError:  # The dialog says why.
+            self._show_table(contents.channels, ReadChoices())
         self.changed.emit()
 
-    def _show_table(self, channels: Sequence[Column]) -> None:
+    def _show_table(self, channels: Sequence[Column], choices: ReadChoices) -> None:
         def fitting(chosen: Sequence[Any] | None, own: list[Any]) -> Sequence[Any]:
             return chosen if chosen is not None and len(chosen) == len(own) else own
 
-        words = fitting(self.choices.channels, [channel.role or NO_ROLE for channel in channels])
-        factors = fitting(self.choices.scale, [1.0] * len(channels))
+        words = fitting(choices.channels, [channel.role or NO_ROLE for channel in channels])
+        factors = fitting(choices.scale, [1.0] * len(channels))
         roles = [None if word in (NO_ROLE, SKIP) else Role(word) for word in words]
         rows = zip(titles(channels), roles, factors, strict=True)
         self.table.set_probes([Probe(name, role=role, factor=factor) for name, role, factor in rows])
-        self.table.set_units([c.unit for c in channels], fitting(self.choices.units, [None] * len(channels)))
+        self.table.set_units([c.unit for c in channels], fitting(choices.units, [None] * len(channels)))
 
     def _take_rate(self) -> None:
         rate_hz = self.rate.value()

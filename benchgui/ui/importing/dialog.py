@@ -68,7 +68,8 @@ class ImportDialog(dialogs.Dialog):
         self.plot = PlotView(workspace)
         self.heading = label(tone="heading")
         self.remarks = label()
-        self.again = QCheckBox()
+        self.again, self._again_is_chosen = QCheckBox(), False
+        self.again.clicked.connect(self._note_again_chosen)
         self.obstacle = label(tone="heading")
         self._lay_out(len(files) > 1)
         self.details.label_from.set_value(usual_label_source(files))
@@ -118,6 +119,9 @@ class ImportDialog(dialogs.Dialog):
         self.setFocus()
         self.resize(1220 if many else 1040, 640)
 
+    def _note_again_chosen(self) -> None:
+        self._again_is_chosen = True
+
     def _read_current(self) -> None:
         self.setup.load(self.files.current, self.setup.choices)
 
@@ -145,6 +149,8 @@ class ImportDialog(dialogs.Dialog):
             self.again.setText(
                 caption(f"Import again: the project has it already, as “{earlier.title[:40]}”")
             )
+        if not self._again_is_chosen and prospect is not None:
+            self.again.setChecked(prospect.differs_from_earlier)
         self.again.setVisible(bool(earlier) or self.again.isChecked())
         self.obstacle.setText(obstacle)
         self.import_button.setText(f"Import {count_of(len(ticked), 'file')}" if many else "Import")

@@ -43,12 +43,13 @@ class Preview:
         return cls(contents, tuple(map(rms, contents.samples)), earlier, lines, _like(contents, sessions))
 
     def suggested(self, choices: ReadChoices) -> ReadChoices:
-        """With the roles of `like`, unless the user has chosen any."""
+        """With the roles of `like`, unless the user has chosen any, and its rate if none is known."""
         if self.like is None or choices.channels is not None:
             return choices
         probes = self.like.calibration.probes
         roles = tuple(str(probe.role or NO_ROLE) for probe in probes)
-        return replace(choices, channels=roles, names=tuple(probe.name for probe in probes))
+        rate_hz = choices.rate_hz or (None if self.contents.time.rate_hz else self.like.rate_hz)
+        return replace(choices, rate_hz=rate_hz, channels=roles, names=tuple(probe.name for probe in probes))
 
     def under(self, choices: ReadChoices) -> "Prospect":
         """Raises `InputError` if the choices do not fit this file."""
@@ -70,6 +71,17 @@ class Prospect:
     @property
     def has_a_current(self) -> bool:
         return any(probe.role in CURRENTS for probe in self.probes.values())
+
+    @property
+    def differs_from_earlier(self) -> bool:
+        """Whether the project has this file, but at another rate or with other roles."""
+        earlier, roles = self.preview.earlier, [probe.role for probe in self.probes.values()]
+        if earlier is None or self.rate_hz is None or not self.has_a_current:
+            return False
+        return (self.rate_hz, roles) != (
+            earlier.rate_hz,
+            [probe.role for probe in earlier.calibration.probes],
+        )
 
     @property
     def supply_hz(self) -> float | None:
