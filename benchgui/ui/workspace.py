@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from threading import Event
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt, Signal
@@ -12,16 +12,20 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from benchgui.domain import Calibration, Motor, ProjectError, Session
 from benchgui.domain.wording import count_of
-from benchgui.plots.palette import LabelStyles
+from benchgui.plots.palette import LabelStyles, keep_numbers, kept_numbers
 from benchgui.project import MOTOR_DOCUMENT, Project
 from benchgui.ui.jobs import Jobs
 from benchgui.workflows.searching import matching
 
-Contents = tuple[list[Session], dict[str, Motor]]
+
+class Contents(NamedTuple):
+    sessions: list[Session]
+    motors: dict[str, Motor]
+    label_numbers: dict[str, int]
 
 
 def read_contents(project: Project) -> Contents:
-    return project.sessions(), project.documents.all(MOTOR_DOCUMENT, Motor)
+    return Contents(project.sessions(), project.documents.all(MOTOR_DOCUMENT, Motor), kept_numbers(project))
 
 
 class Workspace(QObject):
@@ -81,9 +85,11 @@ class Workspace(QObject):
             self.closing.emit()
             self.jobs.drop_all()
             self._in_store(self.project.close)
-        sessions, self.motors = contents or (read_contents(project) if project else ([], {}))
+        sessions, self.motors, numbers = contents or (
+            read_contents(project) if project else Contents([], {}, {})
+        )
         self.project, self.search_text, self.selected_ids = project, "", ()
-        self.label_styles = LabelStyles()
+        self.label_styles = LabelStyles(sessions, numbers)
         self.undo_stack.clear()
         self._edit_count += 1
         self._show(sessions)
@@ -110,8 +116,8 @@ class Workspace(QObject):
             if edits != self._edit_count:
                 self.refresh(select)
                 return
-            self.motors = loaded[1]
-            self._show(loaded[0])
+            self.motors = loaded.motors
+            self._show(loaded.sessions)
             if select is not None:
                 self.select(select)
 
@@ -199,7 +205,10 @@ class Workspace(QObject):
     def _show(self, sessions: list[Session]) -> None:
         self.sessions = sessions
         self._by_id = {session.id: session for session in sessions}
-        self.label_styles = LabelStyles(sessions, self.label_styles)
+        before = self.label_styles.numbers
+        self.label_styles = LabelStyles(sessions, before)
+        if self.writable and (numbers := dict(self.label_styles.numbers)) != before:
+            self.save(lambda project: keep_numbers(project, numbers))
         self._list()
 
     def _list(self) -> None:

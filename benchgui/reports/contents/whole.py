@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from benchgui.domain import InputError, Progress, Session, __version__, no_progress, part_of
 from benchgui.domain.wording import count_of
-from benchgui.plots.palette import LabelStyles
+from benchgui.plots.palette import LabelStyles, kept_numbers
 from benchgui.project import Project
 from benchgui.reports.contents import bench, repeating, studies, summary, verdicts
 from benchgui.reports.document import Block, Document
@@ -15,7 +15,7 @@ from benchgui.workflows.diagnosing import diagnose_sessions
 def describe_report(project: Project, request: ReportRequest, progress: Progress = no_progress) -> Document:
     everything = project.sessions()
     sessions = _chosen(project, everything, request.session_ids)
-    styles = LabelStyles(everything)
+    styles = LabelStyles(everything, kept_numbers(project))
     results = list(diagnose_sessions(project, sessions, part_of(progress, 0, 0.55)))
     studied = studies.Studies()
     if request.studies:

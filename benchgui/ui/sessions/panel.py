@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from benchgui.domain.wording import count_of
@@ -50,6 +50,8 @@ class SessionPanel(QWidget):
         for field in self.details.fields.values():
             # In a field, Ctrl+Z would undo the typing and not the edit.
             field.returnPressed.connect(self.table.setFocus)
+        into_list = QShortcut(QKeySequence("Down"), self.search, self.table.setFocus)
+        into_list.setContext(Qt.ShortcutContext.WidgetShortcut)
         self.table.activated.connect(self.view_selected)
         workspace.sessions_changed.connect(self._show_state)
         workspace.selection_changed.connect(self._show_state)

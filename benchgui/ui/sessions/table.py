@@ -113,9 +113,17 @@ class SessionModel(RowModel[Session]):
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self._sorting = (column, order)
-        self._relist()
+        self._show_sorted()
 
     def _relist(self) -> None:
+        """An edit moves no row: it is often made by the very click that is meant for the next one."""
+        listed = {session.uid: session for session in self._workspace.listed}
+        if len(listed) == len(self.rows) and all(row.uid in listed for row in self.rows):
+            self.show_rows([listed[row.uid] for row in self.rows])
+        else:
+            self._show_sorted()
+
+    def _show_sorted(self) -> None:
         rows = list(self._workspace.listed)
         if self._sorting[0] >= 0:
             column = _COLUMNS[self._sorting[0]]

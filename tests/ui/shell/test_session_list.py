@@ -92,6 +92,22 @@ def test_search_and_sort_keep_the_selection(opened, qtbot):
     assert (panel.search.text(), len(workspace.listed)) == ("", 5)
 
 
+def test_a_click_that_ends_a_relabelling_selects_the_row_that_it_was_aimed_at(opened, qtbot):
+    table, field = opened.sessions.table, opened.sessions.details.fields["label"]
+    click_heading(qtbot, table, 1)
+    first, second = (session.id for session in table.sessions.rows[:2])
+    click_row(qtbot, table, 0)
+    field.setFocus()
+    qtbot.waitUntil(field.hasFocus)
+    retype(qtbot, field, "zz")
+    table.setFocus()
+    click_row(qtbot, table, 1)
+    assert opened.workspace.selected_ids == (second,)
+    assert [session.id for session in opened.workspace.sessions if session.description.label == "zz"] == [
+        first
+    ]
+
+
 def test_a_search_set_by_the_program_does_not_come_back(opened, qtbot):
     opened.workspace.search("hm")
     opened.workspace.select([2])
@@ -183,3 +199,14 @@ def test_relabelling_one_session_recolours_no_others(opened):
     workspace.describe([1], label="new")
     assert {label: workspace.label_styles[label] for label in before} == before
     assert workspace.label_styles["new"] not in before.values()
+
+
+def test_labels_keep_their_colours_when_the_project_is_opened_again(opened, path, settle):
+    workspace = opened.workspace
+    workspace.describe([1], label="new")
+    before = dict(workspace.label_styles.numbers)
+    opened.projects.close()
+    settle(workspace)
+    opened.projects.open(path)
+    settle(workspace)
+    assert workspace.label_styles.numbers == before
