@@ -115,6 +115,8 @@ def test_the_virtual_bench_is_put_into_each_condition_and_settles_first(project)
         assert [take_and_judge(bench, project, campaign) for _ in range(2)] == [(), ()]
         assert bench.profile.source.faults == Faults(broken_bars=2)
         assert "faults for odd" in instruction(board(project, campaign), campaign.cells()[2], bench)
+        with pytest.raises(InputError, match="still set as 2BB"):
+            take_and_judge(bench, project, campaign)
     idle, loaded = project.sessions()
     assert (loaded.title, loaded.description.label, loaded.description.operator) == (
         "2BB 80 % #1",

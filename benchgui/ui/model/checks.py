@@ -135,4 +135,11 @@ class NoisePage(StudyPage):
     def _show(self, experiment: NoiseExperiment) -> None:
         self.experiment = experiment
         self.grid.show_plots([noise_plot(experiment)])
-        self.notice.say(skipped=experiment.skipped)
+        self.notice.say(self._of_other_methods(), skipped=experiment.skipped)
+
+    def _of_other_methods(self) -> str:
+        chosen = self._choices.settings
+        if chosen is None or chosen.method in COMPARED_METHODS:
+            return ""
+        title = MODEL_METHODS[chosen.method]
+        return f"These are the fusion paper's methods, and say nothing of the one chosen: {title}"

@@ -47,5 +47,6 @@ def apply_theme() -> None:
     palette.setColor(QPalette.ColorGroup.Disabled, _Role.Base, palette.color(_Role.Window))
     QApplication.setPalette(palette)
     # Fusion outlines a box in a darker shade of the window, which is lost on a dark one.
-    palette.setColor(_Role.Window, QColor("#B4BAC2" if dark else "#DADDE1"))
-    QApplication.setPalette(palette, "QCheckBox")  # type: ignore[arg-type]
+    for kind, colours in {"QCheckBox": ("#DADDE1", "#B4BAC2"), "QLineEdit": ("#F3F4F6", "#666D77")}.items():
+        palette.setColor(_Role.Window, QColor(colours[dark]))
+        QApplication.setPalette(palette, kind)  # type: ignore[arg-type]

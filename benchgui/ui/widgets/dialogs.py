@@ -111,11 +111,12 @@ def _file_dialog(parent: QWidget | None, title: str, mode: QFileDialog.FileMode)
 
 
 def _choose(dialog: QFileDialog) -> list[Path]:
-    dialog.setDirectory(str(settings().value("folder", str(Path.home()))))
+    key = "project folder" if "*.bench" in dialog.selectedNameFilter() else "folder"
+    dialog.setDirectory(str(settings().value(key, settings().value("folder", str(Path.home())))))
     paths = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
     dialog.deleteLater()
     if paths:
-        settings().setValue("folder", str(paths[0].parent))
+        settings().setValue(key, str(paths[0].parent))
     return paths
 
 

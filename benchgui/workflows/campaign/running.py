@@ -9,7 +9,7 @@ from benchgui.instruments import TorqueSettings, VirtualSettings
 from benchgui.project import Project
 from benchgui.workflows.acquisition import Acquisition, Take, TakePlan
 from benchgui.workflows.campaign.board import CAMPAIGN_KEY, REPEAT_KEY, Board
-from benchgui.workflows.campaign.grid import Cell
+from benchgui.workflows.campaign.grid import Campaign, Cell
 from benchgui.workflows.campaign.judging import REPLACES_KEY, SECONDS_KEY
 
 _SETTLE_S = 1.5
@@ -27,7 +27,7 @@ def record_cell(
         raise InputError("a take is still running; stop it first")
     if not acquisition.calibration.has_current:
         raise InputError("no channel is a current; give the probes their roles before starting a campaign")
-    settle_s = _set_up(acquisition, cell)
+    settle_s = _set_up(acquisition, board.campaign, cell)
     description = replace(
         common,
         name=cell.name,
@@ -42,11 +42,11 @@ def record_cell(
     return acquisition.start_take(project, plan, description, tags)
 
 
-def _set_up(acquisition: Acquisition, cell: Cell) -> float:
+def _set_up(acquisition: Acquisition, campaign: Campaign, cell: Cell) -> float:
     """Returns how long the motor needs to settle."""
     before = profile = acquisition.profile
     if isinstance(profile.source, VirtualSettings):
-        profile = replace(profile, source=_virtual_for(profile.source, cell))
+        profile = replace(profile, source=_virtual_for(profile.source, campaign, cell))
     elif profile.torque.rated_torque_v is not None:
         # After an error has disarmed it, one more key press must not record an idle motor as loaded.
         if not acquisition.torque.status.armed:
@@ -56,8 +56,14 @@ def _set_up(acquisition: Acquisition, cell: Cell) -> float:
     return 0.0 if profile == before else _SETTLE_S
 
 
-def _virtual_for(source: VirtualSettings, cell: Cell) -> VirtualSettings:
-    faults = cell.condition.known_faults or source.faults
+def _virtual_for(source: VirtualSettings, campaign: Campaign, cell: Cell) -> VirtualSettings:
+    faults = cell.condition.known_faults
+    if faults is None:
+        faults = source.faults
+        if other := next((each for each in campaign.conditions if each.known_faults == faults), None):
+            raise InputError(
+                f"the virtual motor is still set as {other.label}; set its faults for {cell.condition.label}"
+            )
     return replace(source, load_percent=cell.load_percent, faults=faults, direct_start_s=None)
 
 

@@ -16,7 +16,7 @@ from benchgui.workflows.campaign import Campaign, Condition, read_campaign
 
 _COLUMNS = ("Label", "Repeats", "Rotor to mount")
 _ADVICE = (
-    "Type in the last row to add a condition, and press Delete to remove one. "
+    "Type in the last row to add a condition, and use the Delete key to remove one. "
     "Conditions that share a rotor are taken together."
 )
 
@@ -39,8 +39,8 @@ class CampaignDialog(DocumentDialog[Campaign]):
         rows = {"Name": self.name, "Loads (%)": self.loads, "Length of a take (s)": self.seconds}
         for widget in (Form(rows=rows), self.table, label(_ADVICE, "muted")):
             self.body.addWidget(widget)
-        self.delete_button = self.add_button("Delete", self._delete)
-        self.resize(560, 500)
+        self.delete_button = self.add_button("Delete campaign…", self._delete)
+        self.resize(620, 500)
         self.show_value(campaign)
         self.order_focus()
         self.name.setFocus()
