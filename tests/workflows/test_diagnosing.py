@@ -84,7 +84,7 @@ def test_a_batch_keeps_its_order_uses_baselines_and_survives_a_bad_session(proje
 def test_a_large_batch_runs_in_processes_with_the_same_results(project, monkeypatch):
     sessions = [add(project, label) for label in ("HM", "static eccentricity", "2BB")]
     on_threads = list(diagnosing.diagnose_sessions(project, sessions))
-    monkeypatch.setattr(batches, "_ITEMS_FOR_PROCESSES", 0)
+    monkeypatch.setattr(batches, "_WORK_FOR_PROCESSES_S", 0)
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     for here, apart in zip(on_threads, diagnosing.diagnose_sessions(project, sessions), strict=True):
         assert apart.diagnosis.summary == here.diagnosis.summary
