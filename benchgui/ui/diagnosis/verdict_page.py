@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from benchgui.diagnosis import Status, Zone
@@ -65,6 +66,9 @@ class VerdictPage(SessionPage[_Found]):
             layout.addWidget(part)
         layout.addWidget(self.evidence, 1)
         self.zones.chosen.connect(self._show_zone)
+        # Filling the page and painting it for the first time take too long for one turn.
+        self._reveal_soon = QTimer(self, singleShot=True, interval=2)
+        self._reveal_soon.timeout.connect(self._reveal)
 
     def work(self, project: Project, session: Session, progress: Progress) -> _Found:
         result = diagnose_session(project, session, progress)
@@ -99,11 +103,23 @@ class VerdictPage(SessionPage[_Found]):
         else:
             self.zones.choose(self.zones.zone)
         self._show_zone()
+        self._stale.stop()
+        if self.shows(self._content):
+            self._reveal()
+        else:
+            self._reveal_soon.start()
+
+    @property
+    def settled(self) -> bool:
+        return super().settled and not self._reveal_soon.isActive()
+
+    def _reveal(self) -> None:
         self.side_area.show()
         self.show_content(self._content)
 
     def show_hint(self, text: str) -> None:
         self.result = None
+        self._reveal_soon.stop()
         self.side_area.hide()
         super().show_hint(text)
 

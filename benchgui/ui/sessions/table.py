@@ -149,6 +149,10 @@ class SessionTable(RowTable):
         self.sessions.modelReset.connect(self._fit_columns)
         workspace.selection_changed.connect(self._follow_workspace)
 
+    def selectAll(self) -> None:
+        """Qt's own would first compare all rows with each scattered range that is selected now."""
+        self._workspace.select(session.id for session in self.sessions.rows)
+
     def _set_up_header(self, header: QHeaderView) -> None:
         # With the table's own selection, the header would visit every row each time it is painted.
         header.setSelectionModel(QItemSelectionModel(self.sessions, header))
@@ -181,7 +185,7 @@ class SessionTable(RowTable):
     def _follow_workspace(self) -> None:
         if not self._in_step:
             self._show_selection()
-            if self._workspace.selected_ids:
+            if 0 < len(self._workspace.selected_ids) < len(self.sessions.rows):
                 self.scrollTo(self.currentIndex())
 
     def _show_selection(self) -> None:

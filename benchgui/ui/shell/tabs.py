@@ -1,5 +1,7 @@
 """The four working tabs. Each is imported in the background and built when first shown."""
 
+import sys
+import time
 from importlib import import_module
 from types import ModuleType
 
@@ -10,6 +12,15 @@ from benchgui.ui.workspace import Workspace
 
 TAB_TITLES = ("Acquisition", "Preprocessing", "Embedding", "Diagnosis")
 """The tab "Name" is the class `NameTab(workspace)` of the package `benchgui.ui.name`."""
+_PAINT_FIRST_S = (
+    0.05  # Importing competes with the window for Python's lock, and would double its first paint.
+)
+
+
+def _imported(name: str) -> ModuleType:
+    if name not in sys.modules:
+        time.sleep(_PAINT_FIRST_S)
+    return import_module(name)
 
 
 class _Slot(QWidget):
@@ -27,7 +38,7 @@ class _Slot(QWidget):
     def _load_if_seen(self) -> None:
         if self.page is None and self.isVisible():
             name = f"benchgui.ui.{self._title.lower()}"
-            self._workspace.jobs.start("", lambda _: import_module(name), self._build, owner=self, key=self)
+            self._workspace.jobs.start("", lambda _: _imported(name), self._build, owner=self, key=self)
 
     def _build(self, package: ModuleType) -> None:
         self.page = getattr(package, f"{self._title}Tab")(self._workspace)
