@@ -70,7 +70,7 @@ def withhold_clean_bill(zones: dict[Zone, ZoneResult], seen: Observation, wiring
     if wiring.far_fetched:
         explanation = "The channels are not those of a sound motor, as they are wired."
         remedy = "Check the probes; if they are right, stop the motor and test its winding."
-    elif unbalance and (ratio := abs(unbalance.net.mean())) > unbalance.most_on_a_fit_supply:
+    elif unbalance and (ratio := float(abs(unbalance.net.mean()))) > unbalance.most_on_a_fit_supply:
         explanation = (
             f"The currents are {percent(ratio, 0)} unbalanced, more than in a sound motor on a fit supply."
         )
