@@ -9,6 +9,7 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import renderSymbol
 from PySide6.QtCore import (
     QItemSelection,
     QItemSelectionModel,
+    QRect,
     QSignalBlocker,
     QSize,
     Qt,
@@ -28,6 +29,7 @@ from benchgui.ui.workspace import Workspace
 
 _ICON, _COLOUR = Qt.ItemDataRole.DecorationRole, Qt.ItemDataRole.ForegroundRole
 _MOST_SESSIONS_MEASURED = 1000
+_MOST_RANGES_COMPARED = 200
 _SHORT_MARKS = {"simulated": "sim.", "with gaps": "gaps", "excluded": "excl.", "incomplete": "incompl."}
 
 
@@ -152,6 +154,15 @@ class SessionTable(RowTable):
     def selectAll(self) -> None:
         """Qt's own would first compare all rows with each scattered range that is selected now."""
         self._workspace.select(session.id for session in self.sessions.rows)
+
+    def setSelection(self, rect: QRect, command: QItemSelectionModel.SelectionFlag) -> None:
+        """So would a Shift-click, unless those ranges go first."""
+        spans = QItemSelectionModel.SelectionFlag.SelectCurrent in command
+        if spans and self.selectionModel().selection().count() > _MOST_RANGES_COMPARED:
+            self._in_step = True
+            self.clearSelection()
+            self._in_step = False
+        super().setSelection(rect, command)
 
     def _set_up_header(self, header: QHeaderView) -> None:
         # With the table's own selection, the header would visit every row each time it is painted.
