@@ -146,7 +146,8 @@ def _slips(electrical: Electrical, rating: Rating, load: Range, speed_rpm: float
     """A given speed counts, unless the nameplate or the signals contradict it."""
     motor, supply_hz = rating.motor, electrical.supply_hz
     rough = rough_slip(load, rating, supply_hz)
-    band = _widened(rough, electrical, rating)._replace(low=rough.low / 4 * (rough.source == AIR_GAP_POWER))
+    least_slip = rough.low / 4 if rough.source == AIR_GAP_POWER else 0.0
+    band = _widened(rough, electrical, rating)._replace(low=least_slip)
     if motor.rated_current_a and rating.current_pu:
         band = band._replace(high=min(band.high, 1.3 * rough.high))
     by_lines = speed.slip_from_lines(electrical, motor, band, rough)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from benchgui.diagnosis.evidence import StartUp
-from benchgui.domain import CURRENTS, FloatArray, Motor, Recording, Role
+from benchgui.domain import FloatArray, Motor, Recording, Role
 from benchgui.signals.spectrum import decibels, spectrogram
 from benchgui.signals.supply import complex_envelope, fundamental_hz
 
@@ -18,9 +18,9 @@ _USUAL_SLIP = 0.02
 
 def find_start_up(recording: Recording, motor: Motor) -> StartUp | None:
     """None unless the current jumps to an inrush, stays there for some cycles and then falls."""
-    role = next((role for role in CURRENTS if role in recording), None)
-    if role is None:
+    if not recording.current_roles:
         return None
+    role = recording.current_roles[0]
     current, rate_hz = np.nan_to_num(recording[role], posinf=0, neginf=0), recording.rate_hz
     supply_hz = fundamental_hz(current, rate_hz, 10, rate_hz / 4)
     if not recording.duration_s * supply_hz > 3 * _LEAST_CYCLES:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from benchgui.domain.errors import InputError
-from benchgui.domain.roles import Role, refuse_repeated
+from benchgui.domain.roles import CURRENTS, Role, refuse_repeated
 
 FloatArray = NDArray[np.floating]
 
@@ -70,6 +70,11 @@ class Recording:
     @property
     def roles(self) -> tuple[Role, ...]:
         return tuple(channel.role for channel in self.channels if channel.role is not None)
+
+    @property
+    def current_roles(self) -> tuple[Role, ...]:
+        """Those of ia, ib and ic that were recorded, in that order."""
+        return tuple(role for role in CURRENTS if role in self)
 
     def __contains__(self, role: str) -> bool:
         return role in self.roles

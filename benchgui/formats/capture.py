@@ -9,7 +9,6 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from benchgui.domain import (
-    CURRENTS,
     Calibration,
     Description,
     FloatArray,
@@ -119,8 +118,7 @@ def choices_for(contents: Contents, choices: ReadChoices) -> ReadChoices:
             f"its channels ({first_few(names)}) are in another order than the roles were given in"
         )
     own = tuple(str(channel.role or NO_ROLE) for channel in contents.channels)
-    names_a_current = any(channel.role in CURRENTS for channel in contents.channels)
-    if choices.names in ((), tuple(names)) or not names_a_current or choices.channels in (None, own):
+    if choices.names in ((), tuple(names)) or not contents.names_a_current or choices.channels in (None, own):
         return choices
     if choices.scale or choices.units:
         raise InputError(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchgui.domain import FloatArray, InputError
+from benchgui.domain import CURRENTS, FloatArray, InputError
 from benchgui.domain.wording import first_few
 from benchgui.formats.channel_roles import roles_of
 from benchgui.formats.flaws import mark_flaws, without_empty_columns, without_ragged_ends
@@ -27,6 +27,10 @@ class Contents:
     """The sheets or groups that could be read, this one first."""
     started_at: datetime | None = None
     stored: StoredSession | None = None
+
+    @property
+    def names_a_current(self) -> bool:
+        return any(channel.role in CURRENTS for channel in self.channels)
 
     @classmethod
     def of(cls, path: Path, table: Table) -> "Contents":

@@ -5,13 +5,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsSceneResizeEvent
 
-from benchgui.plots.legend import Key, Legend, keys_of
+from benchgui.plots.legend import ONE_LINE, Key, Legend, keys_of
 from benchgui.plots.spec import Plot
 from benchgui.plots.theme import Theme
 
 _SIMULATED = "simulated"
 _GAP_PX = 10
-_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip
 _WRAPPED = Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap | Qt.TextFlag.TextDontClip
 
 
@@ -61,11 +60,11 @@ class Header(pg.GraphicsWidget):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(theme.colour("ink"))
         painter.setFont(theme.font(bold=True))
-        painter.drawText(first_row, _LEFT, self._title)
+        painter.drawText(first_row, ONE_LINE, self._title)
         self._legend.paint(painter, self._legend_corner)
         painter.setFont(theme.font())
         painter.setPen(theme.colour("muted"))
         painter.drawText(self._caption_box, _WRAPPED, self._content[3])
         if self._content[2]:
             painter.setPen(theme.colour("warn"))
-            painter.drawText(first_row, _LEFT | Qt.AlignmentFlag.AlignRight, _SIMULATED)
+            painter.drawText(first_row, ONE_LINE | Qt.AlignmentFlag.AlignRight, _SIMULATED)

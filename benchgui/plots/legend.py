@@ -17,7 +17,7 @@ _SMALLEST_TEXT = 0.72  # Of the plot's: 6 pt in a figure of 8 pt.
 _MOST_ROWS_ON_SCREEN = 5
 _MOST_ROWS_ON_PAPER = 12  # Where no hovering tells what a marker is.
 _LONGEST_NAME_PX = 220
-_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip
+ONE_LINE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip
 
 
 class Key(NamedTuple):
@@ -88,7 +88,7 @@ class Legend:
             painter.save()
             painter.translate(corner + QPointF(lefts[column], row * self._row_px))
             painter.drawText(
-                QRectF(self._swatch_px, 0, self._column_px[column], self._row_px), _LEFT, key.name
+                QRectF(self._swatch_px, 0, self._column_px[column], self._row_px), ONE_LINE, key.name
             )
             painter.translate(7, self._row_px / 2)
             self._paint_swatch(painter, key)

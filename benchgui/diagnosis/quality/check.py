@@ -36,7 +36,7 @@ _PICK_UP_BELOW = 0.05  # Of the other phases, or of the rated current.
 
 def check_quality(recording: Recording, motor: Motor | None = None) -> Quality:
     """Raises `InputError` if no channel is a current."""
-    if not any(role in recording for role in CURRENTS):
+    if not recording.current_roles:
         raise InputError("no channel is a current; give one the role ia, ib or ic")
     survey = _Survey(recording)
     try:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchgui.domain import CURRENTS, Recording
+from benchgui.domain import Recording
 from benchgui.signals.spectrum import fast_length, taper
 
 _LINE_OVER_NOISE = 10
@@ -47,7 +47,7 @@ class OtherLines:
     @cached_property
     def _pairs(self) -> list[_Pair]:
         piece = self._piece
-        currents = np.stack([piece[role] for role in CURRENTS if role in piece])
+        currents = np.stack([piece[role] for role in piece.current_roles])
         size = fast_length(piece.sample_count)
         beyond_supply = math.ceil(1.25 * self._supply_hz * size / piece.rate_hz)
         spectra = np.fft.rfft(currents * taper("hann", piece.sample_count), size)[:, beyond_supply:]

@@ -111,9 +111,9 @@ def _slot_signs(seen: Observation, shaft: Shaft) -> list[_Sign]:
     below, above = (shaft.line(side * (bars + step)) for step in (-1, 1))
     if below and above:
         re_slot_db, re_fundamental_db = thresholds.SLOT_NEIGHBOURS_DB
-        limit_db = max(slot_db + re_slot_db, re_fundamental_db)
-        if (risen_db := _risen(seen, "slot_neighbours")) is not None:
-            limit_db = risen_db
+        limit_db = _risen(seen, "slot_neighbours")
+        if limit_db is None:
+            limit_db = max(slot_db + re_slot_db, re_fundamental_db)
         weaker = min(below, above, key=lambda each: each.amplitude)
         marks = (
             below.marked(View.CURRENT, f"(R − 1)·fr {supply}", limit_db),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from benchgui.diagnosis import Diagnosis, MarkedLine, Spectrum, StartUp, Status, View, Zone
-from benchgui.domain import CURRENTS, Recording
+from benchgui.domain import Recording
 from benchgui.plots.diagnosis.words import decibel_text, is_over
 from benchgui.plots.palette import role_colour
 from benchgui.plots.spec import Axis, Band, Colour, Curve, Image, Layer, Note, Plot, Points, Range, Rule
@@ -158,7 +158,7 @@ def unbalance_plot(diagnosis: Diagnosis, baseline: Diagnosis | None = None) -> P
 def current_plots(recording: Recording) -> list[Plot]:
     """The currents, whole and close up: all the evidence there is of a record that was refused."""
     times_s = np.arange(recording.sample_count) / recording.rate_hz
-    currents = [role for role in CURRENTS if role in recording]
+    currents = recording.current_roles
     layers = tuple(Curve(times_s, recording[role], role, role_colour(role)) for role in currents)
     views = {"As recorded": None, "Close up": (0.0, _DETAIL_SAMPLES / recording.rate_hz)}
     return [

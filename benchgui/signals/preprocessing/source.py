@@ -58,7 +58,7 @@ class Source:
 
     @cached_property
     def current_role(self) -> Role:
-        recorded = [role for role in CURRENTS if role in self.recording]
+        recorded = self.recording.current_roles
         if not recorded:
             raise StudyError("it has no current; give one of its channels the role ia, ib or ic")
         return recorded[0]

@@ -10,7 +10,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
-from benchgui.domain import CURRENTS, InputError, Probe, Role
+from benchgui.domain import InputError, Probe, Role
 from benchgui.formats import ReadChoices
 from benchgui.formats.capture import choices_for
 from benchgui.formats.choices import NO_ROLE, SKIP
@@ -141,7 +141,7 @@ class ChannelSetup(QWidget):
         self.rate.set_value(given if self.choices.force_rate or not stated else stated)
         self.rate.setPlaceholderText(f"{stated:.10g}" if stated else "not stated")
         # The buttons stay while the user tries one order after another.
-        self._usual.setVisible(not any(channel.role in CURRENTS for channel in contents.channels))
+        self._usual.setVisible(not contents.names_a_current)
         for order, order_button in self.orders.items():
             order_button.setVisible(len(order.split()) <= len(contents.channels))
         try:

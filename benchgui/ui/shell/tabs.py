@@ -12,9 +12,8 @@ from benchgui.ui.workspace import Workspace
 
 TAB_TITLES = ("Acquisition", "Preprocessing", "Embedding", "Diagnosis")
 """The tab "Name" is the class `NameTab(workspace)` of the package `benchgui.ui.name`."""
-_PAINT_FIRST_S = (
-    0.05  # Importing competes with the window for Python's lock, and would double its first paint.
-)
+# Importing competes with the window for Python's lock, and would double its first paint.
+_PAINT_FIRST_S = 0.05
 
 
 def _imported(name: str) -> ModuleType:

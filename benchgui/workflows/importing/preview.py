@@ -94,7 +94,7 @@ class Prospect:
 
 
 def _like(contents: Contents, sessions: Sequence[Session]) -> Session | None:
-    if any(channel.role in CURRENTS for channel in contents.channels):
+    if contents.names_a_current:
         return None
     names = titles(contents.channels)
     imported = (each for each in reversed(sessions) if each.provenance.kind == "file")

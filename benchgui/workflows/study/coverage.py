@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 from msgspec import Struct
 
-from benchgui.domain import CURRENTS, Recording
+from benchgui.domain import Recording
 from benchgui.domain.wording import figure
 from benchgui.signals.supply import fundamental_hz
 
@@ -44,9 +44,9 @@ class Coverage(Struct, frozen=True):
 
 
 def _supply_and_current(recording: Recording) -> tuple[float, float] | None:
-    role = next((role for role in CURRENTS if role in recording), None)
-    if role is None:
+    if not recording.current_roles:
         return None
+    role = recording.current_roles[0]
     current = recording.span(0, LOOKED_AT_S)[role]
     current = current[np.isfinite(current)]
     supply_hz = fundamental_hz(current, recording.rate_hz)
