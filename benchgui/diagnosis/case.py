@@ -10,17 +10,15 @@ from benchgui.diagnosis.quality import Quality
 from benchgui.diagnosis.result import SupplyFigures
 from benchgui.diagnosis.vibration.accelerometers import Accelerometer, accelerometers_of
 from benchgui.diagnosis.wiring import Wiring
-from benchgui.domain import Motor, Recording
+from benchgui.domain import CURRENTS, Motor, Recording
 from benchgui.signals.lazy import lazy
 from benchgui.signals.measurements import Measurements
-from benchgui.signals.meters import thd_percent
 from benchgui.signals.ripple import Ripple
 from benchgui.signals.slip import is_harmonic
 from benchgui.signals.unbalance import Unbalance, median
 
 _NO_LAG_DEG = (-25, 10)  # As in a heater or a rectifier. A power factor of 0.985 is above any cage motor's.
 _MAX_CURRENT_THD_PERCENT = 45.0  # A rectifier's is higher; ITSC's idling motor has 20.
-_THD_CYCLES = 24
 _ALIASES = (3, 10 ** (-30 / 20))  # So many lines this strong between the low harmonics. ITSC's reach −20 dB.
 
 
@@ -88,13 +86,8 @@ class Case:
         measured = self.measured
         if self.wiring.lag_deg is not None and _NO_LAG_DEG[0] < self.wiring.lag_deg < _NO_LAG_DEG[1]:
             return True
-        if measured.phasors.mains_hz is None:
-            return False
-        piece = measured.recording.span(0, _THD_CYCLES / measured.supply_hz)
-        return (
-            thd_percent(piece[piece.current_roles[0]], piece.rate_hz, measured.supply_hz)
-            > _MAX_CURRENT_THD_PERCENT
-        )
+        on_mains = measured.thd_percent(CURRENTS) if measured.phasors.mains_hz else ()
+        return min(on_mains, default=0) > _MAX_CURRENT_THD_PERCENT
 
     def _unbalance_switches(self) -> bool:
         """A short that comes and goes spreads lines all over the spectrum."""

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from benchgui.diagnosis import figures, messages, remarks, spectra
 from benchgui.diagnosis.baseline import Baseline
 from benchgui.diagnosis.case import Case
+from benchgui.diagnosis.checked import CheckedRecording
 from benchgui.diagnosis.decision import DetectorAnswer, Judgement, judge, telling
 from benchgui.diagnosis.detectors import DETECTORS, Scope
 from benchgui.diagnosis.detectors.stator import balance_of
 from benchgui.diagnosis.observation import Cause, Observation, Obstacle
-from benchgui.diagnosis.quality import Quality, check_quality
-from benchgui.diagnosis.quality.check import without
+from benchgui.diagnosis.quality import Quality
 from benchgui.diagnosis.result import (
     USUAL_ZONES,
     Diagnosis,
@@ -27,11 +27,9 @@ from benchgui.diagnosis.result import (
     ZoneResult,
 )
 from benchgui.diagnosis.vibration.showing import evidence_of, speed_of
-from benchgui.diagnosis.windows import Stretch, WindowVerdict, combine
-from benchgui.diagnosis.wiring.check import wiring_of
+from benchgui.diagnosis.windows import Windows, WindowVerdict, combine
 from benchgui.domain import VOLTAGES, Description, InputError, Motor, Recording, Role
 from benchgui.signals.cycles import Span
-from benchgui.signals.measurements import Measurements
 
 Healthy = Recording | Diagnosis
 _MAX_STRETCHES = 6  # Of each kind, the longest.
@@ -51,19 +49,16 @@ def diagnose(
     gives an inconclusive verdict; one with no channel that any detector can use, an `InputError`.
     """
     Description(speed_rpm=speed_rpm)  # Refuses an impossible speed.
-    motor = motor or recording.motor or Motor()
-    speed_rpm = recording.speed_rpm if speed_rpm is None else speed_rpm
+    windows = Windows.of(recording, motor, speed_rpm)
     if not isinstance(baseline, Baseline):
         given = [baseline] if isinstance(baseline, Healthy) else baseline or []
         baseline = Baseline.of(
-            diagnose(each, motor) if isinstance(each, Recording) else each for each in given
+            diagnose(each, windows.motor) if isinstance(each, Recording) else each for each in given
         )
-    windows = (
-        WindowVerdict(window.start_s, diagnose_window(window.recording(), motor, speed_rpm, baseline))
-        for stretch in Stretch.all_of(recording)
-        for window in stretch.windows()
+    verdicts = (
+        WindowVerdict(each.start_s, diagnose_window(windows.checked(each), baseline)) for each in windows.all
     )
-    return attributed(combine(windows), recording.source, recording.simulated, recording.remarks)
+    return attributed(combine(verdicts), recording.source, recording.simulated, recording.remarks)
 
 
 def can_diagnose(roles: tuple[Role, ...]) -> bool:
@@ -80,18 +75,13 @@ def undiagnosed(duration_s: float, cause: str, remedy: str) -> Diagnosis:
     return Diagnosis(duration_s=duration_s, zones=zones)
 
 
-def diagnose_window(
-    recording: Recording, motor: Motor, speed_rpm: float | None, baseline: Baseline
-) -> Diagnosis:
+def diagnose_window(checked: CheckedRecording, baseline: Baseline) -> Diagnosis:
     """Of one contiguous stretch that is short enough to be measured whole."""
+    recording, motor = checked.recording, checked.motor
     if not can_diagnose(recording.roles):
         raise InputError("no channel is a current or a vibration; give one the role ia, ib, ic or vibration")
-    whole = Case(recording, motor, speed_rpm, baseline)
-    cases: dict[Scope, list[Case]] = {Scope.RUNNING: [], Scope.STEADY: []}
-    if recording.current_roles:
-        quality = check_quality(recording, motor)
-        whole = with_fields(whole, quality=quality, wiring=wiring_of(quality, motor))
-        cases = _stretches(whole, quality)
+    whole = Case(recording, motor, checked.speed_rpm, baseline, checked.quality, checked.wiring)
+    cases = _stretches(whole, checked)
     main = next(iter(cases[Scope.RUNNING]), None)
     whole = with_fields(whole, running=main.running if main else None)
     runs: dict[Zone, list[list[DetectorAnswer]]] = defaultdict(list)
@@ -118,24 +108,22 @@ def diagnose_window(
     return replace(diagnosis, operating_point=OperatingPoint(speed_rpm=speed_of(whole.accelerometers)))
 
 
-def _stretches(whole: Case, quality: Quality) -> dict[Scope, list[Case]]:
+def _stretches(whole: Case, checked: CheckedRecording) -> dict[Scope, list[Case]]:
     """The running and the steady stretches, the longest first, with only the channels that can be trusted."""
+    quality, suspects = checked.quality or Quality(()), checked.wiring.suspects
+    # With a voltage, the detectors that matter take a running stretch whole.
+    has_voltage = bool(set(VOLTAGES).intersection(checked.recording.roles).difference(suspects))
+    running_s, steady_s = (
+        quality.running_s[:_MAX_STRETCHES],
+        quality.steady_s[: 1 if has_voltage else _MAX_STRETCHES],
+    )
     found: dict[Span, Case] = {}
-    running_s, steady_s = quality.running_s[:_MAX_STRETCHES], quality.steady_s[:_MAX_STRETCHES]
-    if quality.mended:
-        trusted = without(quality.mended, set(whole.wiring.suspects) - set(quality.dropped))
-        # With a voltage, the detectors that matter take a running stretch whole.
-        has_voltage = any(role in VOLTAGES for role in trusted.roles)
-        steady_s = steady_s[:1] if has_voltage else steady_s
-        for span_s in dict.fromkeys(running_s + steady_s):
-            piece, supply_hz = trusted.span(*span_s), quality.supply_hz if span_s == quality.span_s else None
-            with suppress(InputError):  # The supply is lost in it, as in a drive's slowest turns.
-                measured = Measurements(
-                    piece, whole.motor, whole.speed_rpm, supply_hz, span_s in quality.steady_s
-                )
-                found[span_s] = with_fields(
-                    whole, recording=piece, motor=measured.motor, running=measured, start_s=span_s[0]
-                )
+    for span_s in dict.fromkeys(running_s + steady_s):
+        with suppress(InputError):  # The supply is lost in it, as in a drive's slowest turns.
+            measured = checked.measured(span_s, suspects)
+            found[span_s] = with_fields(
+                whole, recording=measured.recording, motor=measured.motor, running=measured, start_s=span_s[0]
+            )
     return {
         Scope.RUNNING: [found[span_s] for span_s in running_s if span_s in found],
         Scope.STEADY: [found[span_s] for span_s in steady_s if span_s in found],

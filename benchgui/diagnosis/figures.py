@@ -6,15 +6,13 @@ import numpy as np
 
 from benchgui.diagnosis.evidence import StartUp
 from benchgui.diagnosis.result import OperatingPoint, StartFigures, SupplyFigures
-from benchgui.domain import LINE_VOLTAGES, PHASE_VOLTAGES, Motor
+from benchgui.domain import VOLTAGES, Motor
 from benchgui.signals.estimates import Estimate
 from benchgui.signals.measurements import Measurements
-from benchgui.signals.meters import thd_percent
+from benchgui.signals.series import smooth, variance
 from benchgui.signals.start import Start
-from benchgui.signals.supply import smooth
 from benchgui.signals.unbalance import Unbalance
 
-_HARMONIC_CYCLES = 24  # Short enough for the frequency to stand still.
 _WANDER_SMOOTHING_S = 1.0
 _FLICKER_SMOOTHING_S = 4.0
 
@@ -61,30 +59,16 @@ def supply_figures(measured: Measurements) -> SupplyFigures:
     size = np.abs(voltage)
     slow = smooth(size[::8], _FLICKER_SMOOTHING_S * phasors.rate_hz / 8)
     swing = size - np.interp(np.arange(len(size)), 8 * np.arange(len(slow)), slow)
-    negative = phasors.negative_voltage
     return SupplyFigures(
         frequency_hz=measured.supply_hz,
         wander_hz=wander_hz,
         voltage_v=phasors.voltage_v,
-        unbalance_percent=None
-        if negative is None
-        else 100 * abs(np.vdot(voltage, negative)) / float(size @ size),
-        thd_percent=None if phasors.envelope.ramp else _distortion(measured),
-        flicker_percent=100 * math.sqrt(2) * float(swing.std() / size.mean()) if phasors.mains_hz else None,
+        unbalance_percent=phasors.voltage_unbalance_percent,
+        thd_percent=max(measured.thd_percent(VOLTAGES), default=None),
+        flicker_percent=100 * math.sqrt(2 * variance(swing)) / float(size.mean())
+        if phasors.mains_hz
+        else None,
     )
-
-
-def _distortion(measured: Measurements) -> float:
-    """Between lines where possible: the motor does not feel what all three phases share."""
-    piece = measured.recording.span(0, _HARMONIC_CYCLES / measured.supply_hz)
-    lines, phases = (
-        [piece[role] for role in kind if role in piece] for kind in (LINE_VOLTAGES, PHASE_VOLTAGES)
-    )
-    signal = lines[0] if lines else phases[0] - phases[1] if len(phases) > 1 else phases[0]
-    supply_hz = (
-        np.diff(measured.phasors.track.phase_at([0, piece.duration_s]))[0] / piece.duration_s / math.tau
-    )
-    return thd_percent(signal, piece.rate_hz, supply_hz)
 
 
 def start_figures(start: Start, evidence: StartUp | None, motor: Motor) -> StartFigures:

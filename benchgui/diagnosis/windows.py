@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from benchgui.diagnosis.checked import CheckedRecording
 from benchgui.diagnosis.evidence import VibrationEvidence
 from benchgui.diagnosis.result import Diagnosis, Severity, Status, Zone, ZoneResult
-from benchgui.domain import InputError, Recording
+from benchgui.domain import InputError, Motor, Recording
 from benchgui.domain.messages import count_of, duration_text
 from benchgui.signals.decimation import decimated, decimation_factor
 
@@ -41,14 +42,14 @@ class Stretch(NamedTuple):
     def all_of(cls, recording: Recording) -> list["Stretch"]:
         return [cls(each.start_s, each.duration_s, each.rate_hz, each.span) for each in recording.stretches]
 
+    def part(self, first_s: float, last_s: float) -> "Stretch":
+        def read(start_s: float, stop_s: float) -> Recording:
+            return self.read(first_s + start_s, first_s + stop_s)
+
+        return Stretch(self.start_s + first_s, last_s - first_s, self.rate_hz, read)
+
     def windows(self) -> list["Stretch"]:
-        def part(first_s: float, last_s: float) -> Stretch:
-            def read(start_s: float, stop_s: float) -> Recording:
-                return self.read(first_s + start_s, first_s + stop_s)
-
-            return Stretch(self.start_s + first_s, last_s - first_s, self.rate_hz, read)
-
-        return [part(*span_s) for span_s in window_spans(self.duration_s, self.rate_hz / self._factor)]
+        return [self.part(*span_s) for span_s in window_spans(self.duration_s, self.rate_hz / self._factor)]
 
     def recording(self) -> Recording:
         """At a lower rate, if it was sampled far faster than any fault's lines need."""
@@ -60,6 +61,29 @@ class Stretch(NamedTuple):
             return 1
         pulses = max((channel.pulses_per_turn or 0 for channel in self.read(0, 0).channels), default=0)
         return decimation_factor(self.rate_hz, _TACHO_RATE_HZ * pulses)
+
+
+class Windows:
+    """The windows of one measurement. Each is read and checked when asked for, and a lone one only once."""
+
+    def __init__(self, stretches: Iterable[Stretch], motor: Motor, speed_rpm: float | None) -> None:
+        self.all = [window for stretch in stretches for window in stretch.windows()]
+        self.motor, self.speed_rpm = motor, speed_rpm
+        self._lone: CheckedRecording | None = None
+
+    @classmethod
+    def of(
+        cls, recording: Recording, motor: Motor | None = None, speed_rpm: float | None = None
+    ) -> "Windows":
+        """The nameplate and the entered speed default to those that the recording carries."""
+        speed_rpm = recording.speed_rpm if speed_rpm is None else speed_rpm
+        return cls(Stretch.all_of(recording), motor or recording.motor or Motor(), speed_rpm)
+
+    def checked(self, window: Stretch) -> CheckedRecording:
+        checked = self._lone or CheckedRecording(window.recording(), self.motor, self.speed_rpm)
+        if len(self.all) == 1:
+            self._lone = checked
+        return checked
 
 
 def window_spans(duration_s: float, rate_hz: float) -> list[tuple[float, float]]:

@@ -14,7 +14,7 @@ from benchgui.domain import FloatArray
 from benchgui.signals.flux import Flux
 from benchgui.signals.lines import Lines
 from benchgui.signals.modulation import ModulationTransform
-from benchgui.signals.supply import ComplexArray
+from benchgui.signals.series import ComplexArray, middle, slopes
 
 # How far off the circuit's figures may be, as standard deviations.
 _STATOR_SHARE = 0.5
@@ -25,9 +25,9 @@ _ROTOR_SHARE = 0.2
 _MODEL_ERROR = 0.15  # Of those errors' effect: what stays uncertain after the fit.
 _MIN_QUADRATURE_SHARE = 0.03  # Of the current, so that γ keeps turning at no load.
 _FIT_ROUNDS = 8
-_FITTED = (
-    3  # Not L_M and R_R: under vector control the cage's line is all in the flux, and they would absorb it.
-)
+_SETTLED = 0.01  # Of a standard deviation.
+# Not L_M and R_R: under vector control the cage's line is all in the flux, and they would absorb it.
+_FITTED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,16 +43,16 @@ class Cage:
     def of(cls, flux: Flux, rotor_ohm: float, transform: ModulationTransform) -> "Cage":
         rows = _residual_and_its_errors(flux, rotor_ohm)
         turning = _slip_speed(flux, rows[0], transform)
-        scale_a = _against_angle(np.abs(flux.quadrature_a)[None], turning)[0] @ transform.weights
-        scale_a = max(scale_a, _MIN_QUADRATURE_SHARE * flux.phasors.current_a)
-        spectra = transform(_against_angle(rows, turning) / scale_a)
+        even = _against_angle(np.vstack([rows, np.abs(flux.quadrature_a)]), turning)
+        scale_a = max(even[-1] @ transform.weights, _MIN_QUADRATURE_SHARE * flux.phasors.current_a)
+        spectra = transform(even[:-1]) * (1 / scale_a)
         errors, covariance = np.zeros(len(rows) - 1), np.eye(len(rows) - 1)
         fitted = slice(_FITTED)
         errors[fitted], covariance[fitted, fitted] = _fit_errors(spectra[0], spectra[1:][fitted], transform)
         covariance += _MODEL_ERROR**2 * np.eye(len(errors))
         asymmetry = spectra[0] - errors @ spectra[1:]
         # Only what is in phase with a line can have made it.
-        effects = (spectra[1:] * np.exp(-1j * np.angle(asymmetry))).real
+        effects = (spectra[1:] * np.sign(asymmetry).conj()).real
         leakage = np.sqrt(np.sum(effects * (covariance @ effects), axis=0))
         return cls(transform.lines(asymmetry), leakage, rows[0] - errors @ rows[1:])
 
@@ -66,11 +66,11 @@ def _residual_and_its_errors(flux: Flux, rotor_ohm: float) -> FloatArray:
     def of_flux_error(error_wb: ComplexArray) -> FloatArray:
         error_wb = error_wb * flux.axis
         turned_a = flux.quadrature_a * error_wb.imag / size_wb
-        return turned_a - per_magnetising * error_wb.real - per_rotor * np.gradient(error_wb.real)
+        return turned_a - per_magnetising * error_wb.real - per_rotor * slopes(error_wb.real)
 
     # Only on the mains does flicker swing the flux; under vector control, the cage itself does.
     rotor_share = math.log(rating.slip_hz.high / rating.slip_hz.low) / (3 if flux.phasors.mains_hz else 4.5)
-    magnetising_a, rising_a = per_magnetising * size_wb, per_rotor * np.gradient(size_wb)
+    magnetising_a, rising_a = per_magnetising * size_wb, per_rotor * slopes(size_wb)
     return np.stack(
         [
             flux.direct_a - magnetising_a - rising_a,
@@ -102,11 +102,13 @@ def _slip_speed(flux: Flux, residual_a: FloatArray, transform: ModulationTransfo
 
 def _against_angle(rows: FloatArray, turning: FloatArray) -> FloatArray:
     """Each row's means over even steps of the angle that turns at this speed."""
-    angle = np.r_[0, np.cumsum(turning)]
-    edges = np.linspace(0, angle[-1], len(angle))
-    means = rows.mean(axis=1, keepdims=True)
-    sums = np.pad(np.cumsum((rows - means) * turning, axis=1), ((0, 0), (1, 0)))
-    return means + np.diff([np.interp(edges, angle, row) for row in sums]) / edges[1]
+    angle = np.cumsum(turning)
+    step = angle[-1] / len(angle)
+    edges = step * np.arange(len(angle) + 1)
+    within = np.searchsorted(angle, edges).clip(max=len(angle) - 1)
+    sums = np.cumsum(rows * turning, axis=1).take(within, axis=1)
+    sums -= rows.take(within, axis=1) * (angle[within] - edges)
+    return (sums[:, 1:] - sums[:, :-1]) * (1 / step)
 
 
 def _fit_errors(
@@ -120,7 +122,7 @@ def _fit_errors(
     """
     stride = round(transform.bin_hz / transform.step_hz)
     residual, effects = residual[stride // 2 :: stride], effects[:, stride // 2 :: stride]
-    noise = max(float(np.median(np.abs(residual))), 1e-5)
+    noise = max(middle(np.abs(residual)), 1e-5)
     shown = np.linalg.norm(effects[:, : len(residual) // 2], axis=0) > 3 * noise
     if len(shown) > 3:
         top = 2 + int(np.abs(residual[2 : len(shown)]).argmax())
@@ -132,5 +134,7 @@ def _fit_errors(
     for _ in range(_FIT_ROUNDS if len(telling) else 0):
         weighted = effects.conj() / (floor + 2 * np.abs(residual - errors @ effects) ** 2)
         covariance = np.linalg.inv(np.eye(len(effects)) + (weighted @ effects.T).real)
-        errors = covariance @ (weighted @ residual).real
+        errors, before = covariance @ (weighted @ residual).real, errors
+        if math.dist(errors, before) < _SETTLED:
+            break
     return errors, covariance

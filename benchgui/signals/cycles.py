@@ -1,14 +1,15 @@
 """The fundamental of each channel, cycle by cycle: whether it is there, and where it is steady."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from benchgui.domain import FloatArray
-from benchgui.signals.supply import ComplexArray, Envelope, complex_envelope, fundamental_hz
+from benchgui.signals.lazy import lazy
+from benchgui.signals.series import ComplexArray, runs, variance, windows
+from benchgui.signals.supply import Envelope, complex_envelope, fundamental_hz
 
 Span = tuple[float, float]
 """A start and a stop, in seconds."""
@@ -24,11 +25,6 @@ _MAX_GROUPS = 200
 # What may change within a steady stretch: ln(current), the power angle in radians, and ln(frequency).
 _STEADY_WITHIN = np.array([0.08, 0.08, 0.015])
 _WIDEST_SWING = np.array([0.8, 0.8, 0.12])
-
-
-def runs(mask: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """The start and stop of each run of true values, a row each."""
-    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
 def guess_supply_hz(row: FloatArray, rate_hz: float) -> float:
@@ -71,24 +67,23 @@ class Cycles:
     @classmethod
     def of(cls, envelope: Envelope) -> "Cycles":
         points = round(envelope.rate_hz / envelope.carrier_hz)
-        carriers_hz = np.gradient(envelope.carrier_rad) * envelope.rate_hz / math.tau
         phasors, times_s = _means(envelope.values, points), _means(envelope.times_s, points)
-        return cls(phasors, times_s, _means(carriers_hz, points), points / envelope.rate_hz)
+        return cls(phasors, times_s, _means(envelope.carriers_hz, points), points / envelope.rate_hz)
 
     def between(self, start_s: float, stop_s: float) -> "Cycles":
         part = slice(*np.searchsorted(self.times_s, (start_s + self.step_s / 2, stop_s - self.step_s / 2)))
         return Cycles(self.phasors[:, part], self.times_s[part], self.carriers_hz[part], self.step_s)
 
     def rows(self, chosen: list[int]) -> "Cycles":
-        return replace(self, phasors=self.phasors[chosen])
+        return Cycles(self.phasors[chosen], self.times_s, self.carriers_hz, self.step_s)
 
-    @property
+    @lazy
     def amplitudes(self) -> FloatArray:
-        return np.sqrt(np.mean(np.abs(self.phasors) ** 2, axis=1))
+        return np.sqrt(np.vecdot(self.phasors, self.phasors).real / len(self.times_s))
 
     @property
     def mean_hz(self) -> float:
-        turn = np.sum(self.phasors[:, 1:] * self.phasors[:, :-1].conj())
+        turn = np.vdot(self.phasors[:, :-1], self.phasors[:, 1:])
         return float(self.carriers_hz.mean() + np.angle(turn) / (math.tau * self.step_s))
 
     def line_shares(self, rows: FloatArray) -> FloatArray:
@@ -101,7 +96,7 @@ class Cycles:
             power = np.maximum(
                 power, np.mean(np.abs(_means(self.phasors, _COHERENT_CYCLES)) ** 2, axis=1) / 2
             )
-        variances = np.array([row @ row / len(row) - row.mean() ** 2 for row in rows])
+        variances = np.array([variance(row) for row in rows])
         coherent = (power > 0.3 * self.amplitudes**2) & (variances > 1e-12 * np.abs(rows[:, 0]) ** 2)
         return np.where(coherent, self.amplitudes**2 / 2 / np.maximum(variances, 1e-300), 0)
 
@@ -170,7 +165,7 @@ class Course:
     def _tolerances(self, start: int, stop: int) -> FloatArray:
         # A swing that every part of the stretch has is a fault's signature, not a change of load.
         window = max(2, (stop - start) // 5)
-        swings = np.ptp(sliding_window_view(self.series[:, start:stop], window, axis=1), axis=2)
+        swings = np.ptp(windows(self.series[:, start:stop], window), axis=2)
         usual = np.sort(swings)[:, (swings.shape[1] - 1) // 6]
         tolerances = np.clip(2.5 * usual, _STEADY_WITHIN, _WIDEST_SWING)
         # Load changes all currents alike. A short that comes and goes changes their balance just as much.

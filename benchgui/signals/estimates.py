@@ -33,6 +33,10 @@ class Bounds(NamedTuple):
     def within_factor(cls, value: float, factor: float) -> "Bounds":
         return cls(value / factor, value, value * factor)
 
+    @property
+    def width(self) -> float:
+        return self.high - self.low
+
     def times(self, factor: "float | Bounds") -> "Bounds":
         """For figures that are not negative, as is `over`."""
         low, value, high = factor if isinstance(factor, Bounds) else (factor,) * 3

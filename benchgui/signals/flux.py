@@ -12,7 +12,7 @@ from benchgui.domain import FloatArray
 from benchgui.signals.lazy import lazy
 from benchgui.signals.phasors import Phasors
 from benchgui.signals.rating import LEAKAGE_PU, Rating
-from benchgui.signals.supply import ComplexArray
+from benchgui.signals.series import ComplexArray, slopes, unwrapped_rad
 
 _SERIES_TERMS = 4
 
@@ -103,14 +103,14 @@ class Flux:
     @lazy
     def frequency_hz(self) -> FloatArray:
         """How fast the flux turns."""
-        angle_rad = self.phasors.envelope.carrier_rad + np.unwrap(np.angle(self.rotor_wb))
-        return np.gradient(angle_rad) * self.phasors.rate_hz / math.tau
+        angle_rad = self.phasors.envelope.carrier_rad + unwrapped_rad(self.rotor_wb)
+        return slopes(angle_rad) * self.phasors.rate_hz / math.tau
 
 
 def _integrals(rows: ComplexArray, phasors: Phasors) -> ComplexArray:
     """Solve dx/dt + jω·x = row on the carrier as a series, which has no offset to drift."""
-    per_omega: ComplexArray = -1j / np.maximum(np.gradient(phasors.envelope.carrier_rad), 0.5)
+    per_omega: ComplexArray = -1j / np.maximum(math.tau / phasors.rate_hz * phasors.envelope.carriers_hz, 0.5)
     integrals: ComplexArray = rows * per_omega
     for _ in range(_SERIES_TERMS - 1):
-        integrals = (rows - np.gradient(integrals, axis=1)) * per_omega
+        integrals = (rows - slopes(integrals)) * per_omega
     return integrals / phasors.rate_hz

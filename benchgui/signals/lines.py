@@ -62,7 +62,8 @@ class Lines:
         stride = round(self.bin_hz / self.step_hz)
         first = max(stride, self.index(hz) - self.floor_bins // 2 * stride)
         first = max(0, min(first, len(self.amplitudes) - self.floor_bins * stride))
-        around = np.sort(self.amplitudes[first : first + self.floor_bins * stride : stride])
+        around = self.amplitudes[first : first + self.floor_bins * stride : stride].copy()
+        around.sort()
         return float(around[len(around) // 3]) * _TERCILE_TO_MEDIAN
 
     def at(self, hz: float) -> Line:
@@ -90,8 +91,8 @@ class Lines:
         first, last = self.index(low_hz), self.index(high_hz)
         band = self.amplitudes[first - 1 : last + 2]
         middle = band[1:-1]
-        tops = first + np.flatnonzero((middle > band[:-2]) & (middle >= band[2:]) & (middle >= least))
-        strongest = tops[np.argsort(-self.amplitudes[tops])[:most]]
+        tops = first + ((middle > band[:-2]) & (middle >= np.maximum(band[2:], least))).nonzero()[0]
+        strongest = tops[(-self.amplitudes[tops]).argsort()[:most]]
         # The noise is nowhere far below that at the band's quieter end, which spares most of the work.
         quietest = min(self.floor(hz) for hz in (low_hz, high_hz)) if len(strongest) > 2 else 0.0
         lines: list[Line] = []

@@ -5,21 +5,23 @@ import math
 
 import numpy as np
 
-from benchgui.domain import CURRENTS, VOLTAGES, FloatArray, Motor, Recording
+from benchgui.domain import CURRENTS, VOLTAGES, FloatArray, Motor, Recording, Role
 from benchgui.signals.cage import Cage
 from benchgui.signals.cycles import MIN_STRETCH_CYCLES, Course, Cycles, Span
 from benchgui.signals.estimates import Bounds, Estimate
 from benchgui.signals.flux import Flux
 from benchgui.signals.lazy import lazy
 from benchgui.signals.lines import Lines
+from benchgui.signals.meters import thd_percent
 from benchgui.signals.modulation import ModulationTransform, without_steps
 from benchgui.signals.phasors import Phasors
 from benchgui.signals.rating import LEAKAGE_PU, Rating
+from benchgui.signals.series import ComplexArray, unwrapped_rad
 from benchgui.signals.slip import ENTERED_SPEED, MAX_SLIP, LineSearch, Slip, given_speed, slip_at_speed
-from benchgui.signals.spectrum import decibels, taper
+from benchgui.signals.spectrum import decibels, padded_length, padded_rfft, taper
 from benchgui.signals.start import MIN_INRUSH
-from benchgui.signals.supply import ComplexArray, resample_on_phase
-from benchgui.signals.three_phase import phase_currents, space_vector
+from benchgui.signals.supply import resample_on_phase
+from benchgui.signals.three_phase import mean_power_w, phase_currents, space_vector
 
 AIR_GAP_POWER = "air-gap power"
 
@@ -27,6 +29,7 @@ _ANY_LOAD = Bounds(0.0, 0.7, 1.4)
 _LOADS = np.linspace(0, 2.5, 26)
 _MAX_INRUSH = 9.0
 _STEP_CYCLES = 6
+_MIN_THD_CYCLES, _THD_CYCLES = 8, 24
 _FRICTION = 0.01  # Of rated torque.
 
 
@@ -80,12 +83,11 @@ class Measurements:
         spectra = []
         for part in parts:
             even, rate_hz = resample_on_phase(part, self.recording.rate_hz, self.phasors.track)
-            even -= even.mean()
-            even *= taper("hann", len(even))
-            spectra.append(np.fft.rfft(even, norm="forward"))
+            size = padded_length(len(even))
+            spectra.append(padded_rfft((even - even.mean()) * taper("hann", len(even), np.float32), size))
         turn = -1j if self.phasors.backwards else 1j
         amplitudes = np.abs(spectra[0] + turn * spectra[1] if spectra[1:] else spectra[0])
-        lines = Lines(amplitudes, rate_hz / len(even), rate_hz / len(even), floor_bins=91)
+        lines = Lines(amplitudes, rate_hz / size, rate_hz / len(even), floor_bins=91)
         amplitudes /= max(lines.near(self.supply_hz, lines.bin_hz).amplitude, 1e-36)
         return lines
 
@@ -128,7 +130,7 @@ class Measurements:
         """
         current, voltage = self.phasors.current, self.phasors.voltage
         size = np.abs(current)
-        angle_rad = np.unwrap(np.angle(current if voltage is None else current * voltage.conj()))
+        angle_rad = unwrapped_rad(current if voltage is None else current * voltage.conj())
         return self.transform(size / size.mean()), self.transform(angle_rad, 3 if voltage is None else 1)
 
     @lazy
@@ -226,10 +228,12 @@ class Measurements:
 
     @lazy
     def best_slip(self) -> Slip:
-        """Without a speed, a clear line of the cage refines the slip that the load gives."""
-        if self.slip_by_speed or not self.cage:
-            return self.slip_by_speed or self.slip_by_load
-        bounds, source, *_ = self.slip_by_load
+        """The sharper of the slips by speed and by load. A clear line of the cage refines the latter."""
+        by_speed, (bounds, source, *_) = self.slip_by_speed, self.slip_by_load
+        # In a short record, a line tells the slip less well than the air-gap power does.
+        is_vague = by_speed and by_speed.bounds.overlaps(bounds) and by_speed.bounds.width > bounds.width
+        if not self.cage or (by_speed and not (is_vague and by_speed is self.slip_by_lines)):
+            return by_speed or self.slip_by_load
         lines, per_slip = self.cage.lines, 2 * self.supply_hz
         below_shaft_hz = 0.9 * self.supply_hz * (1 - bounds.high) / (self.pole_pairs or 4)
         band_hz = max(per_slip * bounds.low, 3 * lines.bin_hz), min(per_slip * bounds.high, below_shaft_hz)
@@ -389,9 +393,29 @@ class Measurements:
             torque.value - friction_nm, torque.uncertainty + friction_nm, f"{torque.source} and friction"
         )
 
-    @property
+    @lazy
     def input_power_w(self) -> float | None:
-        return None if self.phasors.power is None else float(self.phasors.power.real.mean())
+        """With what unbalance and harmonics add, if all three phases are known."""
+        if (total_w := mean_power_w(self.recording)) is not None or self.phasors.power is None:
+            return total_w
+        return float(self.phasors.power.real.mean())
+
+    @lazy
+    def _thd_percent(self) -> dict[Role, float]:
+        """From a piece so short that the frequency hardly moves in it."""
+        piece, roles = self.recording.span(0, _THD_CYCLES / self.supply_hz), list(self.phasors.channels)
+        first_rad, last_rad = self.phasors.track.phase_at([0, piece.duration_s]).tolist()
+        cycles = (last_rad - first_rad) / math.tau
+        if self.phasors.envelope.ramp or cycles < _MIN_THD_CYCLES:
+            return {}
+        rows = np.array([piece[role] for role in roles])
+        return dict(
+            zip(roles, thd_percent(rows, piece.rate_hz, cycles / piece.duration_s).tolist(), strict=True)
+        )
+
+    def thd_percent(self, roles: tuple[Role, ...]) -> list[float]:
+        """Of each of these channels that is there. Empty on a speed ramp, or with under eight cycles."""
+        return [percent for role, percent in self._thd_percent.items() if role in roles]
 
     @property
     def sidebands_db(self) -> tuple[float, float] | None:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from benchgui.domain import CURRENTS, VOLTAGES, FloatArray, Recording, Role
+from benchgui.signals.series import ComplexArray
 from benchgui.signals.spectrum import amplitude_spectrum, taper
-from benchgui.signals.supply import ComplexArray, fundamental_hz
+from benchgui.signals.supply import fundamental_hz
 from benchgui.signals.three_phase import (
     instantaneous_power,
     phase_currents,
@@ -68,7 +69,7 @@ def read_meters(recording: Recording) -> Meters:
         frequency_hz=supply_hz,
         phasors={role: complex(phasor * turn) for role, phasor in phasors.items()},
         thd_percent={
-            role: thd_percent(signal, recording.rate_hz, supply_hz)
+            role: float(thd_percent(signal, recording.rate_hz, supply_hz))
             for role, signal in signals.items()
             if _is_mostly(phasors[role], signal) and supply_hz * recording.duration_s > 2 * _LOBE_BINS
         },
@@ -98,14 +99,14 @@ def _is_mostly(phasor: complex, signal: FloatArray) -> bool:
     return bool(abs(phasor) > _MIN_FUNDAMENTAL_SHARE * signal.std() > 0)
 
 
-def thd_percent(signal: FloatArray, rate_hz: float, supply_hz: float) -> float:
-    """Harmonics 2 to 40, as far as the rate reaches, over the fundamental."""
-    frequencies_hz, amplitudes = amplitude_spectrum(signal, rate_hz, "blackman-harris")
+def thd_percent(signals: FloatArray, rate_hz: float, supply_hz: float) -> FloatArray:
+    """Of each row: harmonics 2 to 40, as far as the rate reaches, over the fundamental."""
+    frequencies_hz, amplitudes = amplitude_spectrum(signals, rate_hz, "blackman-harris")
     orders = np.rint(frequencies_hz / supply_hz)
-    on_a_line = np.abs(frequencies_hz - orders * supply_hz) <= _LOBE_BINS * rate_hz / len(signal)
-    power = amplitudes**2 * on_a_line
-    harmonics = power[(orders >= 2) & (orders <= _HIGHEST_HARMONIC)].sum()
-    return 100 * math.sqrt(harmonics / power[orders == 1].sum())
+    on_a_line = np.abs(frequencies_hz - orders * supply_hz) <= _LOBE_BINS * rate_hz / signals.shape[-1]
+    kinds = on_a_line & np.array([orders == 1, (orders >= 2) & (orders <= _HIGHEST_HARMONIC)])
+    fundamental, harmonics = kinds @ (amplitudes**2).T
+    return 100 * np.sqrt(harmonics / np.maximum(fundamental, 1e-300))
 
 
 def _power_factor(currents: ComplexArray, voltages: ComplexArray) -> float | None:

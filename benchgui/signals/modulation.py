@@ -1,15 +1,16 @@
 """Spectra of the slow changes of a phasor, on the axis of the distance from the supply line."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from benchgui.domain import FloatArray
-from benchgui.signals.cycles import runs
 from benchgui.signals.lines import Lines
-from benchgui.signals.spectrum import fast_length, taper
-from benchgui.signals.supply import ComplexArray, Envelope, smooth
+from benchgui.signals.series import ComplexArray, runs, smooth, turning
+from benchgui.signals.spectrum import fast_length, padded_length, padded_rfft, taper
+from benchgui.signals.supply import Envelope
 
 _WIDEST_SHARE = 0.6  # Of the supply frequency; the demodulator passes too little beyond.
 _POINTS_A_BIN = 4
@@ -24,26 +25,30 @@ class ModulationTransform:
 
     def __init__(self, envelope: Envelope) -> None:
         count = len(envelope.times_s)
-        self._size = fast_length(_POINTS_A_BIN * count)
+        self._size = padded_length(_POINTS_A_BIN * count)
         self.step_hz, self.bin_hz = envelope.rate_hz / self._size, envelope.rate_hz / count
         self.frequencies_hz = np.arange(0, _WIDEST_SHARE * envelope.carrier_hz, self.step_hz)
         self.frequencies_hz = self.frequencies_hz[: self._size // 2]
-        centring = np.exp(1j * math.pi * (count - 1) / envelope.rate_hz * self.frequencies_hz)
-        self._correction = 2 * self._size * centring / envelope.gain(self.frequencies_hz)
+        centring = turning(math.pi * (count - 1) / self._size, len(self.frequencies_hz))
+        self._correction = 2 * centring / envelope.gain(self.frequencies_hz)
         self.weights = taper("hann", count)
-        self._trends = np.polynomial.legendre.legvander(np.linspace(-1, 1, count), 3).T
 
     def __call__(self, series: FloatArray, degree: int = 1) -> ComplexArray:
         """Along the last axis, without a trend of this degree."""
-        trends = self._trends[: degree + 1]
-        weighted = trends * self.weights
-        rest = series - series @ weighted.T @ np.linalg.inv(weighted @ trends.T) @ trends
-        # With this scaling, NumPy keeps to single precision throughout.
-        spectra = np.fft.rfft((self.weights * rest).astype(np.float32), self._size, norm="forward")
+        fit, trends = _trends(len(self.weights), degree)
+        spectra = padded_rfft(self.weights * (series - series @ fit @ trends), self._size)
         return spectra[..., : len(self._correction)] * self._correction
 
     def lines(self, spectrum: NDArray) -> Lines:
         return Lines(np.abs(spectrum), self.step_hz, self.bin_hz)
+
+
+@lru_cache(maxsize=8)
+def _trends(count: int, degree: int) -> tuple[FloatArray, FloatArray]:
+    """What fits a polynomial to a series under the taper, and the polynomial's terms."""
+    trends = np.polynomial.legendre.legvander(np.linspace(-1, 1, count), degree).T
+    weighted = trends * taper("hann", count)
+    return weighted.T @ np.linalg.inv(weighted @ trends.T), trends
 
 
 def without_steps(rows: FloatArray, width: float) -> FloatArray:

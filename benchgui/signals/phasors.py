@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from benchgui.domain import CURRENTS, VOLTAGES, FloatArray, InputError, Recording, Role
 from benchgui.signals.cycles import guess_supply_hz
 from benchgui.signals.lazy import lazy
-from benchgui.signals.supply import ComplexArray, Envelope, SupplyTrack, follow_supply, track_phasor
+from benchgui.signals.series import ComplexArray
+from benchgui.signals.supply import Envelope, SupplyTrack, follow_supply, track_phasor
 from benchgui.signals.three_phase import (
     THIRD_TURN,
     VOLTAGE_TERMS,
@@ -136,9 +137,24 @@ class Phasors:
         return None if self.lag_rad is None else math.cos(self.lag_rad)
 
     @property
+    def current_unbalance_percent(self) -> float | None:
+        """The negative sequence over the positive, as is the voltage's."""
+        return _unbalance_percent(self.current, self.negative_current)
+
+    @property
+    def voltage_unbalance_percent(self) -> float | None:
+        return _unbalance_percent(self.voltage, self.negative_voltage)
+
+    @property
     def is_motoring(self) -> bool:
         """Whether the current lags as a motor's does. Without a voltage, it is taken to."""
         return self.lag_rad is None or MOTORING_LAG_RAD[0] < self.lag_rad < MOTORING_LAG_RAD[1]
+
+
+def _unbalance_percent(positive: ComplexArray | None, negative: ComplexArray | None) -> float | None:
+    if positive is None or negative is None:
+        return None
+    return 100 * float(abs(np.vdot(positive, negative)) / np.vdot(positive, positive).real)
 
 
 def _sequences(

@@ -8,14 +8,13 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from benchgui.domain import FloatArray
 from benchgui.signals.estimates import Bounds
 from benchgui.signals.lines import Line, Lines
 from benchgui.signals.measurements import Measurements
 from benchgui.signals.rating import LEAKAGE_PU
-from benchgui.signals.supply import ComplexArray
+from benchgui.signals.series import ComplexArray, windows
 
 _WANDER_BELOW_HZ = 0.25
 _LOAD_LEADS_RAD = (0.1, 1.3)
@@ -111,7 +110,7 @@ def _wander_in(angle: Lines) -> FloatArray:
     def floor(amplitudes: FloatArray) -> FloatArray:
         bins = amplitudes[stride::stride]
         length = min(_FLOOR_BINS, len(bins))
-        ranked = np.sort(sliding_window_view(bins, length)[::4])[:, length // 3]
+        ranked = np.sort(windows(bins, length, 4))[:, length // 3]
         return np.interp(
             np.arange(len(amplitudes)), (4 * np.arange(len(ranked)) + 1 + length // 2) * stride, ranked
         )

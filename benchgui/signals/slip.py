@@ -88,7 +88,7 @@ class LineSearch:
         self, lines: Lines, supply_hz: float, rate_hz: float, motor: Motor, expected: Bounds
     ) -> None:
         self._lines, self._supply_hz, self._motor, self._expected = lines, supply_hz, motor, expected
-        self._folded_hz = folded_harmonics_hz(supply_hz, rate_hz)
+        self._folded_hz = folded_harmonics_hz(supply_hz, rate_hz).tolist()
         self._max_slip = min(max(3 * expected.high, 0.08), MAX_SLIP)
 
     def slip(self) -> Slip | None:
@@ -133,7 +133,7 @@ class LineSearch:
     def _belongs_to_a_harmonic(self, line: Line) -> bool:
         """As its alias, or as one of the like pair that any swing of load or voltage puts around it."""
         lines, order = self._lines, round(line.hz / self._supply_hz)
-        if np.any(np.abs(self._folded_hz - line.hz) < 2 * lines.bin_hz):
+        if any(abs(hz - line.hz) < 2 * lines.bin_hz for hz in self._folded_hz):
             return True
         harmonic_hz = order * self._supply_hz
         if order < 3 or lines.near(harmonic_hz).amplitude < 2 * line.amplitude:

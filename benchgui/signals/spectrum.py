@@ -8,10 +8,10 @@ from functools import lru_cache
 from typing import Literal
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from benchgui.domain import FloatArray
+from benchgui.signals.series import ComplexArray, turning, windows
 
 Taper = Literal["hann", "blackman-harris", "flat-top", "rectangular"]
 
@@ -24,14 +24,15 @@ WINDOWS: dict[Taper, tuple[float, ...]] = {
 """The coefficients of each window's cosine series."""
 
 LOWEST_DB = -200.0
+_FFT_ROWS = 32
 
 
 @lru_cache(maxsize=8)
-def taper(window: Taper, length: int) -> FloatArray:
+def taper(window: Taper, length: int, precision: type[np.floating] = np.float64) -> FloatArray:
     """The window's weights, symmetric and summing to one. The array is shared, so it is read-only."""
     cosine = np.cos((np.arange(length) + 0.5) * (2 * np.pi / max(length, 1)))
     weights = np.polynomial.chebyshev.chebval(cosine, WINDOWS[window])
-    weights /= weights.sum()
+    weights = (weights / weights.sum()).astype(precision)
     weights.flags.writeable = False
     return weights
 
@@ -41,6 +42,35 @@ def fast_length(least: int) -> int:
     """The shortest length from `least` up that has no prime factor above five."""
     odd_parts = (3**threes * 5**fives for threes in range(4) for fives in range(5))
     return min(odd << (-(-max(least, 1) // odd) - 1).bit_length() for odd in odd_parts)
+
+
+def padded_length(least: int) -> int:
+    """The shortest size from `least` up that `padded_rfft` takes."""
+    return 2 * _FFT_ROWS * fast_length(-(-least // (2 * _FFT_ROWS)))
+
+
+def padded_rfft(signals: FloatArray, size: int) -> ComplexArray:
+    """The transform along the last axis, below half the rate, in single precision (good to −130 dB).
+
+    It is Bailey's four-step FFT. NumPy has vector instructions only for several transforms at once, so this
+    takes half the time of one long `rfft`.
+    """
+    *others, count = signals.shape
+    padded, half = np.zeros((*others, size), np.float32), size // _FFT_ROWS // 2
+    padded[..., :count] = signals
+    # Only with this scaling does NumPy keep to single precision.
+    columns = np.fft.rfft(padded.reshape(*others, _FFT_ROWS, -1), axis=-2, norm="forward")
+    columns *= _twiddles(size)
+    rows = np.fft.fft(columns, norm="forward").swapaxes(-1, -2)
+    mirrored = rows[..., : half - 1 : -1, -2:0:-1].conj()
+    return np.concatenate([rows[..., :half, :], mirrored], axis=-1).reshape(*others, -1)
+
+
+@lru_cache(maxsize=4)
+def _twiddles(size: int) -> ComplexArray:
+    """They also undo the scaling of both steps."""
+    rows = [turning(-math.tau * row / size, size // _FFT_ROWS) for row in range(_FFT_ROWS // 2 + 1)]
+    return np.array(rows, np.complex64) * size
 
 
 def amplitude_spectrum(
@@ -92,7 +122,7 @@ def peak_offset(before: float, top: float, after: float) -> float:
 def _piece_spectra(
     signals: FloatArray, rate_hz: float, window: Taper, length: int, step: int, padding: int
 ) -> tuple[FloatArray, FloatArray]:
-    pieces = sliding_window_view(signals, length, axis=-1)[..., ::step, :]
+    pieces = windows(signals, length, step)
     weights = taper(window, length)
     tapered = pieces - (pieces @ weights)[..., None]
     tapered *= 2 * weights

@@ -11,16 +11,12 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from benchgui.domain import CURRENTS, ELECTRICAL, VOLTAGES, InputError, Motor, Recording, Role
+from benchgui.domain import CURRENTS, VOLTAGES, InputError, Motor, Recording, Role
 from benchgui.signals.estimates import Estimate
 from benchgui.signals.measurements import Measurements
-from benchgui.signals.meters import thd_percent
 from benchgui.signals.slip import given_speed
-from benchgui.signals.supply import ComplexArray
-from benchgui.signals.three_phase import phase_currents, phase_voltages
 
 TORQUE_TRANSDUCER = "torque transducer"
-_MIN_THD_CYCLES, _THD_CYCLES = 8, 50
 _LOSS_UNCERTAINTY = 0.5  # How far a motor's stator and friction losses may be from those of a typical one.
 
 
@@ -98,13 +94,18 @@ def standard_figures(
     recording: Recording, motor: Motor | None = None, speed_rpm: float | None = None
 ) -> StandardFigures:
     """Without a supply to follow, such as from a vibration channel alone, only the shaft's sensors speak."""
-    motor = motor or recording.motor or Motor()
-    figures: dict[str, Any] = {}
-    speed = torque = None
+    motor, running = motor or recording.motor or Motor(), None
     with suppress(InputError):
         running = Measurements(recording, motor, speed_rpm)
-        figures = _electrical(running)
-        speed, torque = running.speed_rpm, running.shaft_torque_nm
+    return figures_from(running, recording, motor, speed_rpm)
+
+
+def figures_from(
+    running: Measurements | None, recording: Recording, motor: Motor, speed_rpm: float | None
+) -> StandardFigures:
+    """From what is measured on the currents and voltages, if anything, and from the shaft's sensors."""
+    figures = _electrical(running) if running else {}
+    speed, torque = (running.speed_rpm, running.shaft_torque_nm) if running else (None, None)
     if speed is None and (given := given_speed(recording, speed_rpm or recording.speed_rpm)):
         speed = Estimate(given[0], 0.0, given[1])
     if Role.TORQUE in recording and math.isfinite(mean_nm := float(np.mean(recording[Role.TORQUE]))):
@@ -123,47 +124,18 @@ def _electrical(running: Measurements) -> dict[str, Any]:
         "supply_hz": running.supply_hz,
         "voltage_v": phasors.voltage_v,
         "current_a": phasors.current_a,
-        "input_power_w": _input_power_w(running),
+        "input_power_w": running.input_power_w,
         "reactive_power_var": None if phasors.power is None else float(phasors.power.imag.mean()),
         "power_factor": phasors.power_factor,
         "slip": slip and slip.value,
         "measured_load_percent": load and load.value,
-        "current_thd_percent": _worst_thd_percent(running, CURRENTS),
-        "voltage_thd_percent": _worst_thd_percent(running, VOLTAGES),
-        "current_unbalance_percent": _unbalance_percent(phasors.current, phasors.negative_current),
-        "voltage_unbalance_percent": _unbalance_percent(phasors.voltage, phasors.negative_voltage),
+        "current_thd_percent": max(running.thd_percent(CURRENTS), default=None),
+        "voltage_thd_percent": max(running.thd_percent(VOLTAGES), default=None),
+        "current_unbalance_percent": phasors.current_unbalance_percent,
+        "voltage_unbalance_percent": phasors.voltage_unbalance_percent,
         "lower_sideband_db": lower_db,
         "upper_sideband_db": upper_db,
     }
-
-
-def _input_power_w(running: Measurements) -> float | None:
-    """With what unbalance and harmonics add, if all three phases are known."""
-    recording = running.recording
-    signals = {role: recording[role] for role in ELECTRICAL if role in recording}
-    currents, voltages = phase_currents(signals), phase_voltages(signals)
-    if currents is None or voltages is None:
-        return running.input_power_w
-    return float(np.vdot(currents, voltages)) / recording.sample_count
-
-
-def _worst_thd_percent(running: Measurements, roles: tuple[Role, ...]) -> float | None:
-    """On a piece so short that the frequency hardly moves in it."""
-    piece = running.recording.span(0, _THD_CYCLES / running.supply_hz)
-    supply_hz = (
-        float(np.diff(running.phasors.track.phase_at([0, piece.duration_s]))[0]) / math.tau / piece.duration_s
-    )
-    if running.phasors.envelope.ramp or piece.duration_s * supply_hz < _MIN_THD_CYCLES:
-        return None
-    return max(
-        (thd_percent(piece[role], piece.rate_hz, supply_hz) for role in roles if role in piece), default=None
-    )
-
-
-def _unbalance_percent(positive: ComplexArray | None, negative: ComplexArray | None) -> float | None:
-    if positive is None or negative is None:
-        return None
-    return 100 * float(abs(np.vdot(positive, negative)) / np.vdot(positive, positive).real)
 
 
 def _mechanical(

@@ -2,17 +2,16 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import lru_cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from benchgui.domain import FloatArray, InputError
 from benchgui.signals.lazy import lazy
-from benchgui.signals.spectrum import amplitude_spectrum, fast_length, peak_offset, spectrogram
+from benchgui.signals.series import ComplexArray, slopes, smooth, turning, unwrapped_rad, variance, windows
+from benchgui.signals.spectrum import amplitude_spectrum, peak_offset, spectrogram
 
-ComplexArray = NDArray[np.complexfloating]
 SignalRows = FloatArray | list[FloatArray]
 """Signals along the last axis, or a list of signals that need not be copied into one array."""
 
@@ -22,7 +21,8 @@ _RAMP_BEYOND = 0.035  # Of the frequency. Less than this, a fixed carrier follow
 _RAMP_WINDOW_S = 0.25
 _WIDEST_RAMP = 5  # The highest frequency that is followed, over the lowest.
 _BLOCK_SAMPLES = 2**17
-_KNOT_SAMPLES = 64
+_LONGEST_RUN = 512
+_MAX_OVERREACH = 0.2  # Of a sample. So far past its middle two points, a cubic is still as good as between.
 _CACHED_SAMPLES = 16384  # Pieces that fit the processor's cache go twice as fast.
 
 
@@ -38,7 +38,7 @@ def fundamental_hz(
     length = min(len(signal), max(4096, round(_LONGEST_SEARCH_S * rate_hz)))
     pieces = signal[: len(signal) // length * length].reshape(-1, length)
     pieces = pieces if np.isfinite(pieces).all() else np.where(np.isfinite(pieces), pieces, 0)
-    piece = pieces[np.argmax(pieces.var(axis=1))]
+    piece = max(pieces, key=variance)
     frequencies_hz, amplitudes = amplitude_spectrum(piece, rate_hz)
     first = max(2, int(np.searchsorted(frequencies_hz, low_hz)))
     last = min(len(amplitudes) - 1, int(np.searchsorted(frequencies_hz, high_hz)))
@@ -55,14 +55,14 @@ class SupplyTrack:
     times_s: FloatArray
     phase_rad: FloatArray
 
-    @property
+    @lazy
     def mean_hz(self) -> float:
         turned_rad = self.phase_rad[-1] - self.phase_rad[0]
         return float(turned_rad / (self.times_s[-1] - self.times_s[0]) / math.tau)
 
     @lazy
     def frequencies_hz(self) -> FloatArray:
-        return np.gradient(self.phase_rad, self.times_s) / math.tau
+        return slopes(self.phase_rad) / slopes(self.times_s) / math.tau
 
     def phase_at(self, times_s: ArrayLike) -> FloatArray:
         """Beyond the tracked stretch, the phase goes on at the mean frequency."""
@@ -92,6 +92,12 @@ class Envelope:
     def carrier_rad(self) -> FloatArray:
         return self.ramp.phase_at(self.times_s) if self.ramp else math.tau * self.carrier_hz * self.times_s
 
+    @lazy
+    def carriers_hz(self) -> FloatArray:
+        if self.ramp is None:
+            return np.full(len(self.times_s), self.carrier_hz)
+        return np.interp(self.times_s, self.ramp.times_s, self.ramp.frequencies_hz)
+
     def gain(self, offset_hz: ArrayLike) -> FloatArray:
         """What is left of a line at this distance from the carrier."""
         return np.sinc(np.asarray(offset_hz) / self.carrier_hz) ** self.cycles
@@ -108,10 +114,9 @@ def complex_envelope(signals: SignalRows, rate_hz: float, carrier_hz: float, cyc
         raise InputError(f"following the supply takes at least {cycles + 3} of its cycles")
     step = max(1, int(period / _POINTS_A_CYCLE))
     taps = _cycle_averages(period, cycles)
-    turns = np.exp(-1j * math.tau / period * np.arange(len(taps)))
-    values = _filter_and_thin(signals, 2 * taps * turns, step)
+    values = _filter_and_thin(signals, 2 * taps * turning(-math.tau / period, len(taps)), step)
     starts = np.arange(values.shape[-1]) * step
-    values *= np.exp(-1j * math.tau / period * starts)
+    values *= turning(-math.tau / period * step, len(starts))
     return Envelope(values, (starts + (len(taps) - 1) / 2) / rate_hz, rate_hz / step, carrier_hz, cycles)
 
 
@@ -164,7 +169,7 @@ def _find_ramp(signal: FloatArray, rate_hz: float, supply_hz: float) -> SupplyTr
         return None
     ridge_hz = (tops + [peak_offset(*peak) for peak in peaks.tolist()])[is_line] * frequencies_hz[1]
     # Lost samples bend the ridge for the length of one window, which a median takes out.
-    ridge_hz = np.median(sliding_window_view(np.pad(ridge_hz, 4, mode="edge"), 9), axis=1)
+    ridge_hz = np.median(windows(np.pad(ridge_hz, 4, mode="edge"), 9), axis=1)
     if np.abs(ridge_hz / supply_hz - 1).max() < _RAMP_BEYOND:
         return None
     fine_s = np.arange(0, len(signal) / rate_hz + window_s / 64, window_s / 64)
@@ -174,45 +179,44 @@ def _find_ramp(signal: FloatArray, rate_hz: float, supply_hz: float) -> SupplyTr
 
 def track_phasor(envelope: Envelope, phasor: ComplexArray, smoothing_s: float) -> SupplyTrack:
     """The track of one phasor, such as a row or a sequence component, of an envelope."""
-    drift_rad = smooth(np.unwrap(np.angle(phasor)), smoothing_s * envelope.rate_hz)
+    drift_rad = smooth(unwrapped_rad(phasor), smoothing_s * envelope.rate_hz)
     return SupplyTrack(envelope.times_s, envelope.carrier_rad + drift_rad)
 
 
 def resample_on_phase(signal: FloatArray, rate_hz: float, track: SupplyTrack) -> tuple[FloatArray, float]:
     """The signal at even steps of the supply's phase, as if the supply had stayed at its mean frequency.
 
-    Returns it with its rate.
+    Returns it with its rate. It is in single precision, which is good to −130 dB and twice as fast.
     """
     first_rad, last_rad = track.phase_at(np.array([1, len(signal) - 3]) / rate_hz)
-    count = fast_length(len(signal))
-    knots = np.arange(0, count + _KNOT_SAMPLES, _KNOT_SAMPLES)
-    places = track.time_at(first_rad + knots * (last_rad - first_rad) / (count - 1)) * rate_hz
-    # Single precision is good to −130 dB, and twice as fast. Each knot's whole samples are kept apart.
-    starts, within = places[:-1].astype(np.intp), np.arange(_KNOT_SAMPLES, dtype=np.float32) / _KNOT_SAMPLES
-    offsets, slopes = (each.astype(np.float32)[:, None] for each in (places[:-1] - starts, np.diff(places)))
-    single, even = signal.astype(np.float32), np.empty((len(starts), _KNOT_SAMPLES), np.float32)
-    for first in range(0, len(starts), _CACHED_SAMPLES // _KNOT_SAMPLES):
-        rows = slice(first, first + _CACHED_SAMPLES // _KNOT_SAMPLES)
-        even[rows] = _cubic(single, starts[rows, None], offsets[rows] + slopes[rows] * within)
-    return even.ravel()[:count], float((count - 1) * math.tau * track.mean_hz / (last_rad - first_rad))
+    count = len(signal) - 3
+    step_rad = (last_rad - first_rad) / (count - 1)
+    # A run of new samples lies beside a run of old ones, which is far quicker to fetch than each on its own.
+    straying = np.abs(step_rad * rate_hz / math.tau / np.maximum(track.frequencies_hz, 1e-9) - 1).max()
+    run = int(np.clip(2 * _MAX_OVERREACH / max(straying, 1e-9), 1, _LONGEST_RUN))
+    edges = rate_hz * track.time_at(first_rad + (np.arange(0, count + run, run) - 0.5) * step_rad)
+    middles = (edges[:-1] + edges[1:] - (run - 1)) / 2
+    starts = np.floor(middles)
+    offsets, drifts = (
+        each.astype(np.float32)[:, None] for each in (middles - starts, np.diff(edges) / run - 1)
+    )
+    within = np.arange(run, dtype=np.float32) - (run - 1) / 2
+    padded = np.full(len(signal) + run + 3, signal[-1], np.float32)
+    padded[0], padded[1 : len(signal) + 1] = signal[0], signal
+    runs, firsts = windows(padded, run + 3), starts.astype(np.intp).clip(0, len(signal))
+    even = np.empty((len(starts), run), np.float32)
+    for first in range(0, len(starts), _CACHED_SAMPLES // run):
+        rows = slice(first, first + _CACHED_SAMPLES // run)
+        even[rows] = _cubic(runs[firsts[rows]], offsets[rows] + drifts[rows] * within)
+    return even.ravel()[:count], float(math.tau * track.mean_hz / step_rad)
 
 
-def _cubic(signal: FloatArray, starts: NDArray[np.intp], offsets: FloatArray) -> FloatArray:
-    """Interpolate through four points, in a fifth of the time of SciPy's `map_coordinates`."""
-    whole = np.floor(offsets)
-    part, before = offsets - whole, whole.astype(np.intp) + (starts - 1)
-    a, b, c, d = (signal[shift:].take(before, mode="clip") for shift in range(4))
-    rise = c - b
-    bend_b, bend_c = rise - (b - a), d - c - rise
-    return b + part * (rise + (part - 1) / 6 * (2 * bend_b + bend_c + part * (bend_c - bend_b)))
-
-
-def smooth(series: NDArray, width: float) -> NDArray:
-    """A Hann-weighted moving mean over `width` points, which follows a straight line up to the ends."""
-    half = min(int(width / 2), len(series) - 1)
-    weights = np.hanning(2 * half + 3)[1:-1]
-    padded = np.pad(series, half, mode="reflect", reflect_type="odd")
-    return np.convolve(padded, weights / weights.sum(), mode="valid")
+def _cubic(runs: FloatArray, parts: FloatArray) -> FloatArray:
+    """Interpolate through each four points of a row, at these shares of the way between the middle two."""
+    rises = runs[:, 1:] - runs[:, :-1]
+    bends = rises[:, 1:] - rises[:, :-1]
+    curve = (bends[:, 1:] - bends[:, :-1]) * (parts + 1) + 3 * bends[:, :-1]
+    return runs[:, 1:-2] + parts * (rises[:, 1:-1] + (parts - 1) * curve / 6)
 
 
 @lru_cache(maxsize=8)
@@ -231,10 +235,10 @@ def _rows(signals: SignalRows) -> SignalRows:
 
 
 def _filter_and_thin(signals: SignalRows, taps: ComplexArray, step: int) -> ComplexArray:
-    """Every `step`-th output of a filter, as one real matrix product over blocks of `step` samples."""
+    """Every `step`-th output of a filter, as one single-precision matrix product over blocks of samples."""
     spans = -(-len(taps) // step)
-    padded = np.pad(taps, (0, spans * step - len(taps))).reshape(spans, step)
-    matrix = np.stack([padded.real, padded.imag], axis=1).reshape(-1, step)
+    matrix = np.zeros((2, spans * step), np.float32)
+    matrix[:, : len(taps)] = taps.real, taps.imag
     rows = _rows(signals)
     count = len(rows[0]) // step - spans + 1
     values = np.zeros((len(rows), count), dtype=complex)
@@ -242,9 +246,12 @@ def _filter_and_thin(signals: SignalRows, taps: ComplexArray, step: int) -> Comp
     for row, output in zip(rows, values, strict=True):
         for first in range(0, count, at_once):
             part = output[first : first + at_once]
-            blocks = row[first * step : (first + len(part) + spans - 1) * step].reshape(-1, step)
-            products = (matrix @ blocks.T).reshape(spans, 2, -1)
-            part.real, part.imag = reduce(
-                np.add, (products[span, :, span : span + len(part)] for span in range(spans))
+            blocks = np.asarray(row[first * step : (first + len(part) + spans - 1) * step], np.float32)
+            products = matrix.reshape(-1, step) @ blocks.reshape(-1, step).T
+            # Each span of the taps meets the blocks one further on.
+            width, size = products.strides
+            diagonals = np.ndarray(
+                (2, spans, len(part)), np.float32, products, strides=(spans * width, width + size, size)
             )
+            part.real, part.imag = diagonals.sum(axis=1)
     return values.reshape(*signals.shape[:-1], count) if isinstance(signals, np.ndarray) else values

@@ -5,17 +5,20 @@ The functions that complete a set are linear, so they take samples and phasors a
 
 import math
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from benchgui.domain import CURRENTS, LINE_VOLTAGES, PHASE_VOLTAGES, FloatArray, Recording, Role
-from benchgui.signals.supply import ComplexArray
+from benchgui.domain import CURRENTS, LINE_VOLTAGES, PHASE_VOLTAGES, VOLTAGES, FloatArray, Recording, Role
+from benchgui.signals.series import ComplexArray
 
 Signals = Recording | Mapping[Role, Any]
 
 THIRD_TURN = complex(-0.5, math.sqrt(3) / 2)
+
+_FORTESCUE = THIRD_TURN ** np.outer((1, 2, 0), range(3)) / 3
 
 # Each voltage channel in terms of the voltages of phases a, b and c.
 VOLTAGE_TERMS = dict(
@@ -43,9 +46,13 @@ def phase_voltages(signals: Signals) -> NDArray | None:
         roles += [role for role in PHASE_VOLTAGES if role in signals]
     if len(roles) < 2:
         return None
+    return _to_star_point(tuple(roles)) @ np.array([signals[role] for role in roles])
+
+
+@cache
+def _to_star_point(roles: tuple[Role, ...]) -> FloatArray:
     terms = np.array([VOLTAGE_TERMS[role] for role in roles])
-    mixing = np.linalg.pinv(terms - terms.mean(axis=1, keepdims=True))
-    return np.tensordot(mixing, np.stack([signals[role] for role in roles]), axes=1)
+    return np.linalg.pinv(terms - terms.mean(axis=1, keepdims=True))
 
 
 def space_vector(phases: FloatArray) -> ComplexArray:
@@ -63,14 +70,21 @@ def instantaneous_power(signals: Signals) -> tuple[FloatArray, FloatArray] | Non
     return power.real, power.imag
 
 
+def mean_power_w(recording: Recording) -> float | None:
+    """The mean of p, from the products of the channels. None without two currents and two voltages."""
+    currents, voltages = ([role for role in kind if role in recording] for kind in (CURRENTS, VOLTAGES))
+    # Given unit vectors for signals, the two functions tell each channel's share in each phase.
+    by_current = phase_currents(dict(zip(currents, np.eye(len(currents)), strict=True)))
+    by_voltage = phase_voltages(dict(zip(voltages, np.eye(len(voltages)), strict=True)))
+    if by_current is None or by_voltage is None:
+        return None
+    products = [[recording[current] @ recording[voltage] for voltage in voltages] for current in currents]
+    return float(np.vdot(by_current.T @ by_voltage, products)) / recording.sample_count
+
+
 def sequence_components(phases: NDArray) -> Sequences:
     """Of phasors in rows a, b, c, referred to phase a."""
-    a, b, c = phases
-    return Sequences(
-        (a + THIRD_TURN * b + THIRD_TURN**2 * c) / 3,
-        (a + THIRD_TURN**2 * b + THIRD_TURN * c) / 3,
-        (a + b + c) / 3,
-    )
+    return Sequences(*_FORTESCUE @ phases)
 
 
 def _summing_to_zero(signals: Signals, roles: tuple[Role, ...]) -> NDArray | None:

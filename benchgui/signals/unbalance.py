@@ -5,15 +5,14 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from benchgui.domain import CURRENTS, FloatArray, Role
 from benchgui.signals.lazy import lazy
 from benchgui.signals.measurements import Measurements
 from benchgui.signals.rating import LEAKAGE_PU
+from benchgui.signals.series import ComplexArray, windows
 from benchgui.signals.spectrum import taper
-from benchgui.signals.supply import ComplexArray
 from benchgui.signals.three_phase import phase_currents, phase_voltages, sequence_components
 
 _WINDOW_CYCLES = 12
@@ -49,12 +48,10 @@ class Unbalance:
         length = min(round(_WINDOW_CYCLES * phasors.rate_hz / measured.supply_hz), len(phasors.times_s))
 
         def windowed(series: NDArray) -> NDArray:
-            return sliding_window_view(series, length)[:: max(1, length // _POINTS_A_WINDOW)] @ taper(
-                "hann", length
-            )
+            return windows(series, length, max(1, length // _POINTS_A_WINDOW)) @ taper("hann", length)
 
         reference = phasors.current if phasors.voltage is None else phasors.voltage
-        back = reference.conj() / np.maximum(np.abs(reference), 1e-30)
+        back = np.sign(reference).conj()
         peak_a = math.sqrt(2) * phasors.current_a
         voltage = None
         if phasors.negative_voltage is not None:

@@ -2,7 +2,6 @@
 
 import time
 
-from benchgui.diagnosis.quality import check_quality
 from benchgui.diagnosis.wiring import check_wiring
 from benchgui.reports import ReportRequest, write_report
 from benchgui.simulation import VirtualBench, simulate
@@ -40,8 +39,7 @@ def checks():
         recording = simulate(VirtualBench(), seconds)
 
         def check(recording=recording):
-            quality = check_quality(recording)
-            check_wiring(quality.usable, supply_hz=quality.supply_hz)
+            check_wiring(recording)
 
         elapsed_s = best_time_s(check, repeats=9, clock=time.process_time)
         yield Row(

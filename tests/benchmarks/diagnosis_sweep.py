@@ -106,10 +106,11 @@ def draw_case(seed, way="mains", keep=None):
     if WAYS[way][1] in ("load steps", "load ramp"):
         seconds *= 1.5  # The lighter load has less slip.
     bench = run_in_way(bench, way, seconds, random)
+    recording = simulate_once(keep, bench, seconds, RATE_HZ, ALL_ROLES, seed)
     slip = expected_slip(bench)
     supply_hz = (bench.supply.frequency_hz or motor.supply_hz) + bench.supply.offset_hz
     return Case(
-        simulate_once(keep, bench, seconds, RATE_HZ, ALL_ROLES, seed),
+        recording,
         replace(motor, rated_speed_rpm=stated_rpm),
         round(120 * supply_hz / motor.poles * (1 if bench.supply.control == "vector" else 1 - slip)),
         int(faults.broken_bars),

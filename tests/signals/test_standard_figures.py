@@ -72,3 +72,10 @@ def test_the_mean_efficiency_is_that_of_the_energies():
 
 def test_every_number_has_a_title():
     assert {*QUANTITIES, "speed_source", "torque_source"} == set(StandardFigures.__struct_fields__)
+
+
+def test_a_brief_reading_takes_the_slip_from_the_power_and_not_from_a_blurred_line():
+    bench = VirtualBench(load_percent=120)
+    recording, truth = simulate_with_truth(bench, 9, 2000)
+    slips = [standard_figures(recording.span(at_s, at_s + 0.45), bench.motor).slip for at_s in range(9)]
+    assert slips == pytest.approx([truth.slip] * 9, rel=0.1)

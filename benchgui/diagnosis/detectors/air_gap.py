@@ -75,7 +75,7 @@ def slot_harmonics(case: Case) -> Iterator[Observation]:
     measured, bars = case.measured, case.motor.rotor_bars
     slip, pairs = measured.best_slip.bounds, measured.pole_pairs
     # The speed must be known well enough to tell the slot harmonic from its neighbours.
-    if not (bars and pairs and measured.slip_by_speed) or bars * (slip.high - slip.low) > 0.4:
+    if not (bars and pairs and measured.slip_by_speed) or bars * slip.width > 0.4:
         return
     sides = [
         (line, side)

@@ -85,7 +85,7 @@ def _has_other_cause(case: Case, shaft: Bounds, lower: Line, upper: Line) -> boo
     slow = ripples.peaks(2 * ripples.bin_hz, shaft.low / 3, 3 * amplitude, most=1)
     places_hz = np.r_[supply_hz * np.arange(0, 9, 2), *(line.hz * np.arange(-6, 7) for line in slow)]
     misses_hz = np.abs(np.abs(turns * shaft.value + places_hz) - offset_hz)
-    if np.any(misses_hz < np.abs(turns) * (shaft.high - shaft.low) / 2 + lines.bin_hz):
+    if np.any(misses_hz < np.abs(turns) * shaft.width / 2 + lines.bin_hz):
         return True
     strays = lines.peaks(1.5 * supply_hz, lines.top_hz, amplitude / 2, most=4 * _CROWD)
     if sum(not is_harmonic(line, lines, supply_hz) for line in strays) >= _CROWD:

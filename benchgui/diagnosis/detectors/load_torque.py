@@ -10,11 +10,10 @@ from benchgui.diagnosis.observation import Observation, Obstacle
 from benchgui.signals.lines import Line
 from benchgui.signals.measurements import Measurements
 from benchgui.signals.ripple import flicker_gain
-from benchgui.signals.supply import ComplexArray
+from benchgui.signals.series import ComplexArray, slopes, unwrapped_rad
 
-_MAX_ANSWER = (
-    2.0  # Of the torque to a fault's residual: one with a flywheel, and more at the shaft's resonance.
-)
+# Of the torque to a fault's residual: one with a flywheel, and more at the shaft's resonance.
+_MAX_ANSWER = 2.0
 _ANSWER_BINS = 4
 _ANSWER_ERROR = 0.08
 _MAX_WANDER_HZ2 = 0.005  # The mains' frequency swings by less than this over the frequency of the swing.
@@ -54,7 +53,7 @@ def _by_supply(measured: Measurements, line: Line) -> float:
     if not measured.may_be_mains:
         return 0.0
     size = np.abs(voltage)
-    series = np.stack([size / size.mean(), flux.direct_a, np.gradient(np.unwrap(np.angle(voltage)))])
+    series = np.stack([size / size.mean(), flux.direct_a, slopes(unwrapped_rad(voltage))])
     flicker, direct_a, turning = np.abs(measured.transform(series)[:, line.at])
     gain, share = flicker_gain(measured, line.hz), measured.torque_share.value
     # Flicker always swings the magnetising current, which a vector drive holds still.

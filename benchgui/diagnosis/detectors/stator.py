@@ -13,8 +13,8 @@ from benchgui.diagnosis.observation import Cause, Observation, Obstacle, Rival
 from benchgui.diagnosis.result import Balance, Zone
 from benchgui.diagnosis.spectra import db
 from benchgui.domain import CURRENTS, VOLTAGES
-from benchgui.signals.cycles import runs
 from benchgui.signals.estimates import Bounds
+from benchgui.signals.series import runs
 from benchgui.signals.unbalance import Unbalance, median
 
 _VOLTAGE_PROBE_ERROR = 0.002  # As an unbalance: a third of the mismatch of two good probes.

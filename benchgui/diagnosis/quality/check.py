@@ -18,7 +18,8 @@ from benchgui.diagnosis.quality.samples import (
     held_samples,
 )
 from benchgui.domain import CURRENTS, VOLTAGES, FloatArray, InputError, Motor, Recording, Role
-from benchgui.signals.cycles import MIN_STRETCH_CYCLES, Course, Cycles, Span, guess_supply_hz, runs
+from benchgui.signals.cycles import MIN_STRETCH_CYCLES, Course, Cycles, Span, guess_supply_hz
+from benchgui.signals.series import runs, variance
 from benchgui.signals.start import Start
 from benchgui.signals.supply import follow_supply
 
@@ -133,7 +134,7 @@ class _Survey:
         if math.isnan(self.supply_hz):
             raise Unfit(messages.no_supply(tuple(self._rows(CURRENTS)), self.rate_hz))
         # The supply is followed on the strongest current, and the other rows keep their order after it.
-        lead = max(self._rows(CURRENTS).values(), key=lambda row: self.samples[row, ::16].std())
+        lead = max(self._rows(CURRENTS).values(), key=lambda row: variance(self.samples[row, ::16]))
         order = [lead, *(row for row in self.row_of.values() if row != lead)]
         envelope = follow_supply([self.samples[row] for row in order], self.rate_hz, self.supply_hz, cycles=1)
         values = np.zeros((len(self.samples), len(envelope.times_s)), dtype=complex)
@@ -257,16 +258,18 @@ class _Survey:
             if len(inside) and role in self.row_of:
                 self.problems.append(messages.spikes(role, inside, self.rate_hz))
         mended, clock = self._mended(), list((self._rows(VOLTAGES) or self._rows(CURRENTS)).values())
+        cycles = self.cycles.between(*span_s)
         return Quality(
             tuple(self.problems),
             usable=mended.span(*span_s) if self.steady_s else None,
             span_s=span_s,
-            supply_hz=self.cycles.between(*span_s).rows(clock).mean_hz,
+            supply_hz=cycles.rows(clock).mean_hz,
             mended=mended,
             dropped=tuple(self.dropped),
             running_s=tuple(self.running_s),
             steady_s=tuple(self.steady_s),
             start=self.start,
+            cycles=cycles.rows(list(self._rows(CURRENTS + VOLTAGES).values())),
         )
 
     def _mended(self) -> Recording:
@@ -283,7 +286,7 @@ class _Survey:
 
     def _writable(self, row: int) -> FloatArray:
         if self.samples is self.recording.samples:
-            self.samples = self.samples.astype(float)
+            self.samples = self.samples.copy()
         return self.samples[row]
 
     def _runs_during(self, start_s: float, stop_s: float) -> bool:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from benchgui.signals.cycles import Cycles, runs
+from benchgui.signals.cycles import Cycles
+from benchgui.signals.series import middle, runs
 
 _JUMP_CYCLES = 3  # A join spoils two points, so this is the shortest look across one.
 _TREND_CYCLES = 15
@@ -78,7 +79,7 @@ def gain_steps(cycles: Cycles) -> list[GainStep]:
     changes = logs[:, _JUMP_CYCLES:] - logs[:, :-_JUMP_CYCLES]
     second, largest = np.sort(np.abs(changes), axis=0)[-2:]
     steps = []
-    for start, stop in runs(largest > max(_MIN_GAIN_STEP, 8 * float(np.median(largest)))):
+    for start, stop in runs(largest > max(_MIN_GAIN_STEP, 8 * middle(largest))):
         top = start + int(largest[start:stop].argmax())
         row = int(np.abs(changes[:, top]).argmax())
         turns = cycles.phasors[:, top + _JUMP_CYCLES] * cycles.phasors[:, top].conj()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from benchgui.domain import Recording, Role
-from benchgui.signals.cycles import Span
+from benchgui.signals.cycles import Cycles, Span
 from benchgui.signals.start import Start
 
 ProblemKind = Literal[
@@ -57,6 +57,8 @@ class Quality:
     steady_s: tuple[Span, ...] = ()
     """The parts of those with one load and speed, the longest first."""
     start: Start | None = None
+    cycles: Cycles | None = None
+    """Within `span_s`, a row for each current and voltage of `mended`, in the order of `Role`."""
 
 
 class Unfit(Exception):

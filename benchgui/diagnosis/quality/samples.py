@@ -1,17 +1,18 @@
 """Defects that show from one sample to the next, in one channel."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from benchgui.domain import FloatArray
-from benchgui.signals.cycles import runs
+from benchgui.signals.series import runs, variance
 
 SamplePlaces = NDArray[np.intp]
 
-_PROBE_PLACES = 2 * np.sqrt(np.linspace(0.25, 1, 4096)) - 1
+_PROBE_SAMPLES = 4096
 _OUTLIER_MEDIANS = 12  # Of the absolute residual: eight standard deviations of Gaussian noise.
 _MIN_OUTLIER = 0.08  # Of the amplitude.
 _WIDEST_SPIKE = 4
@@ -30,7 +31,12 @@ def bridge(row: FloatArray, bad: NDArray[np.bool_]) -> None:
 
 def _probe(row: FloatArray) -> FloatArray:
     """Samples from all over the row, at steps that keep changing and so cannot lock to the supply."""
-    return row if len(row) <= len(_PROBE_PLACES) else row[(_PROBE_PLACES * (len(row) - 1)).astype(np.intp)]
+    return row if len(row) <= _PROBE_SAMPLES else row.take(_probe_places(len(row)))
+
+
+@lru_cache(maxsize=8)
+def _probe_places(length: int) -> SamplePlaces:
+    return ((2 * np.sqrt(np.linspace(0.25, 1, _PROBE_SAMPLES)) - 1) * (length - 1)).astype(np.intp)
 
 
 def _code_size(values: FloatArray) -> float:
@@ -75,14 +81,17 @@ class Jolts(NamedTuple):
 def find_jolts(row: FloatArray, period: float) -> Jolts:
     nothing = Jolts(np.empty((0, 2), dtype=np.intp), np.empty(0, dtype=np.intp))
     # This second difference has its null at the supply frequency.
-    residual = np.correlate(row, (1.0, -2 * math.cos(math.tau / period), 1.0))
+    residual = row[1:-1] * (-2 * math.cos(math.tau / period))
+    residual += row[2:]
+    residual += row[:-2]
+    least = _MIN_OUTLIER * math.sqrt(2 * variance(_probe(row)))
+    if residual.max() - residual.min() <= least:
+        return nothing
     probe = _probe(residual)
     centre = probe.mean()
-    amplitude = math.sqrt(2) * _probe(row).std()
-    limit = max(_OUTLIER_MEDIANS * float(np.median(np.abs(probe - centre))), _MIN_OUTLIER * float(amplitude))
-    if max(residual.max() - centre, centre - residual.min()) <= limit:
-        return nothing
-    limit = max(limit, 6 * _code_size(_probe(row)))
+    limit = max(
+        _OUTLIER_MEDIANS * float(np.median(np.abs(probe - centre))), least, 6 * _code_size(_probe(row))
+    )
     outliers = np.flatnonzero((residual > centre + limit) | (residual < centre - limit)) + 1
     if not 0 < len(outliers) < _BUSY_SHARE * len(row):
         return nothing

@@ -20,9 +20,9 @@ from benchgui.diagnosis.wiring.repairs import (
 )
 from benchgui.domain import CURRENTS, LINE_VOLTAGES, VOLTAGES, Correction, Motor, Recording, Role
 from benchgui.domain.messages import figure, listed
-from benchgui.signals.supply import follow_supply
+from benchgui.signals.cycles import Cycles
 
-_CYCLES_USED = 200  # Enough to even out a slow swing of the load.
+_CYCLES_USED = 200  # For the spectrum of the other lines.
 # How far a motor's current lags its voltage, with room for probe errors and for an unbalanced supply.
 _LAG_AS_WIRED_DEG = (-5, 100)
 _LAG_CORRECTED_DEG = (10, 96)
@@ -53,19 +53,16 @@ class Wiring:
     """How far the current lags the voltage as they are wired, if each kind is a three-phase set."""
 
 
-def check_wiring(recording: Recording, motor: Motor | None = None, supply_hz: float | None = None) -> Wiring:
-    """Give `supply_hz` only with a recording that the quality check has already found usable."""
+def check_wiring(recording: Recording, motor: Motor | None = None) -> Wiring:
+    """Find probes that are reversed, swapped or wrongly scaled, and the corrections that put them right."""
     motor = motor or Motor()
-    if supply_hz is None:
-        quality = check_quality(recording, motor)
-        return wiring_of(quality, motor) if quality.mended else Wiring(tuple(map(str, quality.problems)))
-    whole_s = (0.0, recording.duration_s)
-    return wiring_of(Quality((), recording, whole_s, supply_hz, mended=recording), motor)
+    quality = check_quality(recording, motor)
+    return wiring_of(quality, motor) if quality.mended else Wiring(tuple(map(str, quality.problems)))
 
 
 def wiring_of(quality: Quality, motor: Motor) -> Wiring:
     """Of the channels that the quality check has left. Those that it left out are offered to be ignored."""
-    if quality.mended is None or quality.supply_hz is None:
+    if quality.mended is None or quality.supply_hz is None or quality.cycles is None:
         return Wiring()
     recording, supply_hz = quality.mended.span(*quality.span_s), quality.supply_hz
     unfit = Repair({})
@@ -76,7 +73,7 @@ def wiring_of(quality: Quality, motor: Motor) -> Wiring:
             mistakes += (str(problem),)
     middle_s, reach_s = recording.duration_s / 2, _CYCLES_USED / supply_hz / 2
     piece = recording.span(middle_s - reach_s, middle_s + reach_s)
-    start = Repair(_phasors(piece, supply_hz), unfit.corrections, unfit.phrases)
+    start = Repair(_phasors(recording, quality.cycles), unfit.corrections, unfit.phrases)
     left_out = tuple(correction.roles[0] for correction in start.corrections)
     rated_peak_v = rated_phase_peak_v(motor, supply_hz)
     lines = OtherLines(piece, supply_hz)
@@ -107,12 +104,11 @@ def wiring_of(quality: Quality, motor: Motor) -> Wiring:
     )
 
 
-def _phasors(piece: Recording, supply_hz: float) -> PhasorsByRole:
+def _phasors(recording: Recording, cycles: Cycles) -> PhasorsByRole:
     """Referred to the last channel, a voltage if there is one, so that a wandering supply drops out."""
-    roles = [role for role in CURRENTS + VOLTAGES if role in piece]
-    values = follow_supply([piece[role] for role in roles], piece.rate_hz, supply_hz, 1).values
-    means = (values * np.exp(-1j * np.angle(values[-1]))).mean(axis=1)
-    return dict(zip(roles, map(complex, means), strict=True))
+    roles = [role for role in CURRENTS + VOLTAGES if role in recording]
+    means = cycles.phasors @ np.sign(cycles.phasors[-1]).conj() / len(cycles.times_s)
+    return dict(zip(roles, means.tolist(), strict=True))
 
 
 @dataclass(frozen=True)

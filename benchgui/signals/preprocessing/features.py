@@ -11,7 +11,7 @@ from benchgui.signals.phasors import Phasors
 from benchgui.signals.preprocessing.curves import Curves, Frame
 from benchgui.signals.preprocessing.sampling import band_sums, even_grid, mean_power_spectrum
 from benchgui.signals.preprocessing.source import PreparedRecording
-from benchgui.signals.supply import ComplexArray, smooth
+from benchgui.signals.series import ComplexArray, smooth
 
 Features = dict[str, float]
 

@@ -2,6 +2,7 @@
 
 import math
 import zlib
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from benchgui.signals.preprocessing.recipe import RIPPLES, SIGNALS, Noise, Recip
 from benchgui.signals.preprocessing.registration import AxisUnit
 from benchgui.signals.preprocessing.ripples import Ripples
 from benchgui.signals.preprocessing.wave import Wave
+from benchgui.signals.series import variance
 from benchgui.signals.slip import given_speed
 from benchgui.signals.supply import Envelope, SupplyTrack, complex_envelope, fundamental_hz, track_phasor
 
@@ -29,7 +31,7 @@ class PreparedRecording:
     """Each signal is worked out when first asked for, and shared by every view of the recording.
 
     `note` says what the quality check found. With `is_unfit`, that voids the currents and voltages.
-    `supply_hz`, if known, saves a search.
+    `supply_hz` and `measure` only save work, for a caller that knows the one and has the other.
     """
 
     def __init__(
@@ -40,10 +42,11 @@ class PreparedRecording:
         note: str = "",
         is_unfit: bool = False,
         supply_hz: float | None = None,
+        measure: Callable[[], Measurements] | None = None,
     ) -> None:
         self.recording, self.rate_hz, self.note = recording, recording.rate_hz, note
         self._motor, self._speed_rpm, self._is_unfit = motor or Motor(), speed_rpm, is_unfit
-        self.supply_hz = supply_hz
+        self.supply_hz, self._measure = supply_hz, measure
         self._noise: Noise | None = None
         self._clean: PreparedRecording | None = None
         self._ripples_by_kind: dict[bool, Ripples] = {}
@@ -118,6 +121,8 @@ class PreparedRecording:
         self.channel(self.current_role)
         supply_hz = self._clean.measurements.supply_hz if self._clean else self.supply_hz
         try:
+            if self._measure:
+                return self._measure()
             return Measurements(self._electrical, self._motor, self._speed_rpm, supply_hz)
         except InputError as error:
             raise StudyError(str(error)) from None
@@ -126,14 +131,15 @@ class PreparedRecording:
     def supply(self) -> SupplyTrack:
         """The phase of the first current's own fundamental, on which the papers align their curves."""
         current = self.channel(self.current_role)
-        nominal_hz = self._clean.supply.mean_hz if self._clean else fundamental_hz(current, self.rate_hz)
+        known_hz = self._clean.supply.mean_hz if self._clean else self.supply_hz
+        nominal_hz = known_hz or fundamental_hz(current, self.rate_hz)
         try:
             envelope = complex_envelope(current, self.rate_hz, nominal_hz)
         except InputError:
             raise StudyError(
                 "it is too short, or not of a running motor: six supply cycles are needed"
             ) from None
-        share = np.mean(np.abs(envelope.values) ** 2) / 2 / current.var()
+        share = np.mean(np.abs(envelope.values) ** 2) / 2 / variance(current)
         if self._clean is None and share < _MIN_FUNDAMENTAL_SHARE:
             raise StudyError(f"{self.current_role} shows no supply frequency; the motor must be running")
         return track_phasor(envelope, envelope.values, smoothing_s=0.25)

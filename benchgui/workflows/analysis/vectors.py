@@ -7,7 +7,7 @@ import numpy as np
 
 from benchgui.domain import ELECTRICAL, Recording
 from benchgui.signals.meters import Meters, read_meters
-from benchgui.signals.supply import ComplexArray
+from benchgui.signals.series import ComplexArray
 from benchgui.signals.three_phase import phase_currents, space_vector
 from benchgui.workflows.analysis.signals import processed_blocks, signals_of
 from benchgui.workflows.analysis.sources import ViewSource

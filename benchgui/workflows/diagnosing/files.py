@@ -6,7 +6,7 @@ from pathlib import Path
 from benchgui.diagnosis import Baseline, Diagnosis
 from benchgui.diagnosis.engine import attributed, can_diagnose
 from benchgui.diagnosis.quality import check_quality
-from benchgui.diagnosis.windows import Stretch
+from benchgui.diagnosis.windows import Windows
 from benchgui.domain import (
     BenchError,
     FloatArray,
@@ -19,7 +19,7 @@ from benchgui.domain import (
 )
 from benchgui.formats import Capture, ReadChoices, examine
 from benchgui.workflows.batches import in_order
-from benchgui.workflows.diagnosing.stretches import diagnose_stretches
+from benchgui.workflows.diagnosing.stretches import diagnose_windows
 
 _ANY_RATE_HZ = 5000.0
 _GLANCE_SAMPLES = 50_000
@@ -41,13 +41,8 @@ def diagnose_file(
             raise InputError("no channel is known to be a current; give their roles (--channels ia,ib,...)")
     except InputError as error:
         raise InputError(f"{path}: {_beyond_help(contents.samples) or error}") from None
-    diagnosis = diagnose_stretches(
-        Stretch.all_of(recording),
-        motor or recording.motor or Motor(),
-        recording.speed_rpm if speed_rpm is None else speed_rpm,
-        baseline or Baseline(),
-        part_of(progress, 0.5, 1),
-    )
+    windows = Windows.of(recording, motor, speed_rpm)
+    diagnosis = diagnose_windows(windows, baseline or Baseline(), part_of(progress, 0.5, 1))
     return attributed(diagnosis, recording.source, recording.simulated, recording.remarks)
 
 

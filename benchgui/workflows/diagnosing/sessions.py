@@ -1,7 +1,7 @@
 """Diagnosing the sessions of a project, each against its motor's healthy references."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cache
 from typing import Any, NamedTuple
@@ -12,17 +12,21 @@ from benchgui.diagnosis import Baseline, Diagnosis
 from benchgui.diagnosis.baseline import motor_faults
 from benchgui.diagnosis.engine import attributed, undiagnosed
 from benchgui.diagnosis.remarks import QUESTIONED_REFERENCE
+from benchgui.diagnosis.windows import Windows
 from benchgui.domain import BenchError, Progress, Session, no_progress, part_of
 from benchgui.domain.encoding import to_json
 from benchgui.domain.table import Table
 from benchgui.project import Project
 from benchgui.workflows.batches import in_order
-from benchgui.workflows.cache import cached, samples_key
+from benchgui.workflows.cache import cached
 from benchgui.workflows.diagnosing.baselines import baselines_for, references_for
-from benchgui.workflows.diagnosing.stretches import diagnose_stretches
+from benchgui.workflows.diagnosing.stretches import diagnose_windows
 from benchgui.workflows.opening import PathLike, opened_sessions
 from benchgui.workflows.project_work import ProjectWork
-from benchgui.workflows.stretches import session_stretches
+from benchgui.workflows.stretches import session_windows, windows_key
+
+WhileInHand = Callable[[Project, Session, Windows], None]
+"""Other work on a session that keeps its results, and so need not read and check the samples again."""
 
 
 class SessionDiagnosis(NamedTuple):
@@ -75,7 +79,11 @@ def diagnose_session(
 
 
 def each_diagnosis(
-    project: Project, sessions: Sequence[Session], progress: Progress, evidence: bool = False
+    project: Project,
+    sessions: Sequence[Session],
+    progress: Progress,
+    evidence: bool = False,
+    also: Sequence[WhileInHand] = (),
 ) -> Iterator[SessionDiagnosis]:
     """Yield the verdicts in order, using every core. Those without evidence are cached between runs."""
     candidates = project.sessions()
@@ -83,7 +91,7 @@ def each_diagnosis(
     references = {each.id: each for _, used in cases for each in used}
     # A reference's title is in the remarks.
     keys = {
-        number: hashlib.sha256(to_json((_key(each), each.title))).digest()[:12]
+        number: hashlib.sha256(to_json((windows_key(each), each.title))).digest()[:12]
         for number, each in references.items()
     }
     share = len(references) / max(1, len(references) + len(sessions))
@@ -98,7 +106,7 @@ def each_diagnosis(
         one_each = {number: Baseline.of([diagnosis]) for number, diagnosis in found.items()}
         work = [(session, Baseline.joined(one_each[each.id] for each in used)) for session, used in missing]
         return in_order(
-            ProjectWork(_judge, project, evidence=evidence),
+            ProjectWork(_judge, project, evidence=evidence, also=also),
             work,
             part_of(progress, share, 1),
             "Diagnosing",
@@ -111,7 +119,7 @@ def each_diagnosis(
         diagnoses = cached(
             "verdict",
             cases,
-            lambda case: (_key(case[0]), [keys[each.id] for each in case[1]]),
+            lambda case: (windows_key(case[0]), [keys[each.id] for each in case[1]]),
             compute,
             _was_read,
         )
@@ -136,11 +144,7 @@ def _alone(project: Project, sessions: list[Session], progress: Progress) -> Ite
             ProjectWork(_judge, project), work, progress, "Diagnosing the baselines", portable=True
         )
 
-    return cached("verdict", sessions, lambda each: (_key(each), []), compute, _was_read)
-
-
-def _key(session: Session) -> object:
-    return samples_key(session), session.description.motor, session.description.speed_rpm
+    return cached("verdict", sessions, lambda each: (windows_key(each), []), compute, _was_read)
 
 
 def _was_read(diagnosis: Diagnosis) -> bool:
@@ -157,12 +161,18 @@ def _attributed(diagnosis: Diagnosis, session: Session) -> Diagnosis:
 
 
 def _judge(
-    project: Project, case: tuple[Session, Baseline], progress: Progress, evidence: bool = False
+    project: Project,
+    case: tuple[Session, Baseline],
+    progress: Progress,
+    evidence: bool = False,
+    also: Sequence[WhileInHand] = (),
 ) -> Diagnosis:
     session, baseline = case
-    about, stretches = session.description, session_stretches(project, session)
     try:
-        diagnosis = diagnose_stretches(stretches, about.motor, about.speed_rpm, baseline, progress)
+        windows = session_windows(project, session)
+        diagnosis = diagnose_windows(windows, baseline, progress)
     except BenchError as error:
         return undiagnosed(session.duration_s, f"The session cannot be diagnosed: {error}.", "")
+    for work in also if len(windows.all) == 1 else ():
+        work(project, session, windows)
     return diagnosis if evidence else diagnosis.without_evidence()

@@ -1,19 +1,28 @@
 """The table of measurements: a row for each recording, file or session."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import asdict
 
-from benchgui.diagnosis import Diagnosis, diagnose
-from benchgui.diagnosis.quality import check_quality
-from benchgui.diagnosis.quality.check import without
-from benchgui.diagnosis.windows import Stretch
-from benchgui.diagnosis.wiring.check import wiring_of
-from benchgui.domain import BenchError, Motor, Progress, Recording, Role, Session, no_progress, part_of
+from benchgui.diagnosis import Baseline, Diagnosis
+from benchgui.diagnosis.checked import CheckedRecording
+from benchgui.diagnosis.windows import Windows
+from benchgui.domain import (
+    BenchError,
+    InputError,
+    Motor,
+    Progress,
+    Recording,
+    Role,
+    Session,
+    no_progress,
+    part_of,
+)
 from benchgui.domain.messages import sentence
 from benchgui.formats import ReadChoices, read_capture
 from benchgui.project import Project
@@ -21,15 +30,16 @@ from benchgui.signals.standard_figures import (
     QUANTITIES,
     Quantity,
     StandardFigures,
+    figures_from,
     mean_figures,
-    standard_figures,
     weighted_means,
 )
 from benchgui.workflows.batches import in_order
-from benchgui.workflows.cache import cached, samples_key
-from benchgui.workflows.diagnosing import diagnose_sessions
+from benchgui.workflows.cache import cached
+from benchgui.workflows.diagnosing.sessions import each_diagnosis
+from benchgui.workflows.diagnosing.stretches import diagnose_windows
 from benchgui.workflows.project_work import ProjectWork
-from benchgui.workflows.stretches import session_stretches
+from benchgui.workflows.stretches import session_windows, windows_key
 
 _GIVEN_AS_MEAN = (Role.SPEED, Role.TORQUE, Role.TEMPERATURE)
 
@@ -63,13 +73,10 @@ class Measurement(NamedTuple):
 def measure_recording(
     recording: Recording, motor: Motor | None = None, speed_rpm: float | None = None
 ) -> Measurement:
-    motor = motor or recording.motor or Motor()
-    row = _mean_of(
-        Stretch.all_of(recording), motor, recording.speed_rpm if speed_rpm is None else speed_rpm, no_progress
-    )
-    row = row._replace(source=recording.source, simulated=recording.simulated)
+    windows = Windows.of(recording, motor, speed_rpm)
+    row = _mean_of(windows, no_progress)._replace(source=recording.source, simulated=recording.simulated)
     try:
-        return _with_indicators(row, diagnose(recording, motor, speed_rpm=speed_rpm))
+        return _with_indicators(row, diagnose_windows(windows, Baseline(), no_progress))
     except BenchError:  # Channels that cannot be diagnosed can still be measured.
         return row
 
@@ -96,8 +103,8 @@ def measure_sessions(
     project: Project, sessions: Sequence[Session], progress: Progress = no_progress
 ) -> list[Measurement]:
     """With the indicators of each session's diagnosis."""
-    rows = session_figures(project, sessions, part_of(progress, 0, 0.5))
-    verdicts = diagnose_sessions(project, sessions, part_of(progress, 0.5, 1))
+    verdicts = list(each_diagnosis(project, sessions, part_of(progress, 0, 0.9), also=[keep_figures]))
+    rows = session_figures(project, sessions, part_of(progress, 0.9, 1))
     return [_with_indicators(row, result.diagnosis) for row, result in zip(rows, verdicts, strict=True)]
 
 
@@ -105,62 +112,62 @@ def session_figures(
     project: Project, sessions: Sequence[Session], progress: Progress = no_progress
 ) -> list[Measurement]:
     """Without indicators. A session that cannot be read has no figures, and the cause as its remark."""
-    rows = cached(
-        "measurement",
-        sessions,
-        lambda session: (samples_key(session), session.description.motor, session.description.speed_rpm),
-        lambda missing: in_order(
-            ProjectWork(_of_session, project), missing, progress, "Measuring", portable=True
-        ),
-        keep=lambda row: bool(row.others),
-    )
+    work = ProjectWork(_of_session, project)
+    rows = _cached(sessions, lambda missing: in_order(work, missing, progress, "Measuring", portable=True))
     return [
         row._replace(source=session.title, simulated=session.provenance.simulated, session=session)
         for row, session in zip(rows, sessions, strict=True)
     ]
 
 
-def _of_session(project: Project, session: Session, progress: Progress) -> Measurement:
-    about = session.description
+def keep_figures(project: Project, session: Session, windows: Windows) -> None:
+    """Measure a session whose samples are in hand, for `session_figures` to find."""
+    list(_cached([session], lambda _: [_of_session(project, session, no_progress, windows)]))
+
+
+def _cached(
+    sessions: Sequence[Session], compute: Callable[[list[Session]], Iterable[Measurement]]
+) -> Iterator[Measurement]:
+    return cached("measurement", sessions, windows_key, compute, keep=lambda row: bool(row.others))
+
+
+def _of_session(
+    project: Project, session: Session, progress: Progress, windows: Windows | None = None
+) -> Measurement:
     try:
-        return _mean_of(session_stretches(project, session), about.motor, about.speed_rpm, progress)
+        return _mean_of(windows or session_windows(project, session), progress)
     except BenchError as error:
         return Measurement("", StandardFigures(), {}, (sentence(error),))
 
 
-def _mean_of(
-    stretches: Sequence[Stretch], motor: Motor, speed_rpm: float | None, progress: Progress
-) -> Measurement:
-    figures, levels, durations_s, remarks = [], [], [], []
+def _mean_of(windows: Windows, progress: Progress) -> Measurement:
+    figures, levels, remarks = [], [], []
     quantities: dict[str, Quantity] = {}
-    windows = [window for stretch in stretches for window in stretch.windows()]
-    for done, window in enumerate(windows):
-        progress(done / len(windows), "Measuring")
-        piece = window.recording()
-        trusted, reasons = _trusted_part(piece, motor)
-        figures.append(standard_figures(trusted, motor, speed_rpm))
-        own = dict(_channel_levels(piece))
+    for done, window in enumerate(windows.all):
+        progress(done / len(windows.all), "Measuring")
+        checked = windows.checked(window)
+        figures.append(_trusted_figures(checked))
+        own = dict(_channel_levels(checked.recording))
         quantities |= {key: quantity for key, (quantity, _) in own.items()}
         levels.append({key: value for key, (_, value) in own.items()})
-        durations_s.append(piece.duration_s)
-        remarks += reasons
+        remarks += [*map(str, checked.quality.problems), *checked.wiring.mistakes] if checked.quality else []
+        remarks += (
+            [] if checked.recording.roles else ["No channel has a role, so only their levels are known."]
+        )
+    durations_s = [window.duration_s for window in windows.all]
     others = {key: (quantities[key], value) for key, value in weighted_means(levels, durations_s).items()}
     means = mean_figures(figures, durations_s) if figures else StandardFigures()
     return Measurement("", means, others, tuple(dict.fromkeys(remarks)))
 
 
-def _trusted_part(recording: Recording, motor: Motor) -> tuple[Recording, list[str]]:
-    """The channels and the stretch that pass the diagnosis's checks, and what was wrong with the rest."""
-    if not recording.current_roles:
-        return recording, [] if recording.roles else [
-            "No channel has a role, so only their levels are known."
-        ]
-    quality = check_quality(recording, motor)
-    reasons = [str(problem) for problem in quality.problems]
-    if quality.mended is None or not quality.running_s:
-        return without(recording, recording.current_roles), reasons
-    wiring = wiring_of(quality, motor)
-    return without(quality.mended.span(*quality.running_s[0]), wiring.suspects), [*reasons, *wiring.mistakes]
+def _trusted_figures(checked: CheckedRecording) -> StandardFigures:
+    """Of the channels and the stretch that pass the diagnosis's checks."""
+    recording, running = checked.recording, None
+    if checked.quality and checked.quality.running_s:
+        recording = recording.span(*checked.quality.running_s[0])
+        with suppress(InputError):
+            running = checked.measured(checked.quality.running_s[0], checked.wiring.suspects)
+    return figures_from(running, recording, checked.motor, checked.speed_rpm)
 
 
 def _channel_levels(recording: Recording) -> Iterator[tuple[str, tuple[Quantity, float]]]:

@@ -1,7 +1,7 @@
 """Views of many sessions on one grid. Sessions are read a few at a time, and only their curves are kept."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from benchgui.diagnosis.windows import Windows
 from benchgui.domain import BenchError, Progress, Session, StudyError, no_progress
 from benchgui.domain.messages import count_of, first_few
 from benchgui.project import Project
@@ -18,15 +19,17 @@ from benchgui.signals.preprocessing.features import FAMILIES
 from benchgui.signals.preprocessing.landmarks import Landmarks, landmarks, overlapping
 from benchgui.signals.preprocessing.steps import trace
 from benchgui.workflows.batches import in_order
-from benchgui.workflows.cache import cached, samples_key
+from benchgui.workflows.cache import cached
 from benchgui.workflows.project_work import ProjectWork
+from benchgui.workflows.stretches import windows_key
 from benchgui.workflows.study.coverage import supply_and_current
 from benchgui.workflows.study.framing import FAR_LESS, FEW, framed
-from benchgui.workflows.study.preparing import checked, read_session, session_source
+from benchgui.workflows.study.preparing import checked_session, prepared
 from benchgui.workflows.study.results import CurveSet, Flagged
 from benchgui.workflows.study.views import StudyView, first_points, is_optional, view_name, view_of
 
 _SINGLE_PRECISION_FROM = 10_000
+_Task = tuple[Session, list[StudyView | None]]
 
 
 class SampleFacts(NamedTuple):
@@ -150,7 +153,7 @@ def stages(
 ) -> tuple[Stage, ...]:
     """Run a recipe, or its first part, on one session. Return each step's input and output."""
     progress(0, f"Preprocessing {session.title}")
-    source = session_source(project, session)
+    source = prepared(checked_session(project, session))
     try:
         return trace(source, recipe.curves[0], Frame(source.rate_hz, source.recording.duration_s))
     except BenchError as error:
@@ -174,29 +177,56 @@ def gather(
     outcomes: dict[StudyView, list[Curves | str]] = {view: [] for view in views}
     facts = []
 
-    def compute(missing: list[tuple[Session, StudyView | None]]) -> Iterator[Any]:
-        wanted = defaultdict(list)
-        for session, view in missing:
-            wanted[session.uid].append(view)
-        needed = list({session.uid: (session, wanted[session.uid]) for session, _ in missing}.values())
-        work = ProjectWork(_work_out, project, frame=frame, noise=noise)
-        for found in in_order(work, needed, progress, "Preprocessing", portable=True, light=True):
-            yield from found
-
-    tasks = [(session, view) for session in included for view in (None, *outcomes)]
-    results = cached(
-        "curve",
-        tasks,
-        lambda task: _depends_on(*task, frame, noise),
-        compute,
-        keep=lambda result: not isinstance(result, _Passing),
+    work = ProjectWork(_work_out, project, frame=frame, noise=noise)
+    results = _cached(
+        included,
+        list(outcomes),
+        frame,
+        noise,
+        lambda needed: in_order(work, needed, progress, "Preprocessing", portable=True, light=True),
     )
-    for (_, view), result in zip(tasks, results, strict=True):
+    for view, result in zip([None, *outcomes] * len(included), results, strict=True):
         if view is None:
             facts.append(result if isinstance(result, SampleFacts) else SampleFacts())
         else:
             outcomes[view].append(_on_shared_grid(result, outcomes[view]))
     return Gathered(included, skipped, frame, outcomes, facts)
+
+
+def keep_views(
+    views: Sequence[StudyView], frame: Frame, project: Project, session: Session, in_hand: Windows
+) -> None:
+    """Work out the views of a session whose samples are in hand, for `gather` to find."""
+
+    def work_out(needed: list[_Task]) -> Iterator[list[Any]]:
+        return (_work_out(project, task, no_progress, frame, None, in_hand) for task in needed)
+
+    list(_cached([session], views, frame, None, work_out))
+
+
+def _cached(
+    sessions: Sequence[Session],
+    views: Sequence[StudyView],
+    frame: Frame,
+    noise: Noise | None,
+    work_out: Callable[[list[_Task]], Iterable[list[Any]]],
+) -> Iterator[Any]:
+    """For each session, its `SampleFacts` and then each view."""
+
+    def compute(missing: list[tuple[Session, StudyView | None]]) -> Iterator[Any]:
+        needed: dict[str, _Task] = {}
+        for session, view in missing:
+            needed.setdefault(session.uid, (session, []))[1].append(view)
+        for found in work_out(list(needed.values())):
+            yield from found
+
+    return cached(
+        "curve",
+        [(session, view) for session in sessions for view in (None, *views)],
+        lambda task: _depends_on(*task, frame, noise),
+        compute,
+        keep=lambda result: not isinstance(result, _Passing),
+    )
 
 
 def current(project: Project, sessions: Iterable[Session]) -> tuple[Session, ...]:
@@ -236,7 +266,7 @@ def remarks_on(flagged: Sequence[Flagged], most: int = 2) -> list[str]:
 
 
 def _depends_on(session: Session, view: StudyView | None, frame: Frame, noise: Noise | None) -> object:
-    samples = samples_key(session), session.description.motor, session.description.speed_rpm
+    samples = windows_key(session)
     if view is None:
         return samples
     if isinstance(view, str):
@@ -247,18 +277,19 @@ def _depends_on(session: Session, view: StudyView | None, frame: Frame, noise: N
 
 def _work_out(
     project: Project,
-    task: tuple[Session, Sequence[StudyView | None]],
+    task: _Task,
     progress: Progress,
     frame: Frame,
     noise: Noise | None,
+    in_hand: Windows | None = None,
 ) -> list[Curves | SampleFacts | str]:
     """Compute one session's views. A view of None stands for its `SampleFacts`."""
     session, views = task
     try:
-        recording = read_session(project, session)
+        checked = checked_session(project, session, in_hand)
     except BenchError as error:
         return [_Passing(error)] * len(views)
-    clean = checked(recording, session.description.motor, session.description.speed_rpm)
+    recording, clean = checked.recording, prepared(checked)
     source = clean.with_noise(noise)
     found: list[Curves | SampleFacts | str] = []
     for view in views:

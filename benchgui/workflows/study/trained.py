@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
+from benchgui.diagnosis.checked import CheckedRecording
 from benchgui.domain import (
     VOLTAGES,
     FloatArray,
@@ -36,7 +37,7 @@ from benchgui.workflows.study.embedding import in_a_plane
 from benchgui.workflows.study.examples import REGISTERED, UNSUPERVISED, Examples, examples_for
 from benchgui.workflows.study.framing import LONGEST_S
 from benchgui.workflows.study.gathering import commonest
-from benchgui.workflows.study.preparing import checked
+from benchgui.workflows.study.preparing import prepared
 from benchgui.workflows.study.results import Answer, Score
 from benchgui.workflows.study.scoring import is_idle
 from benchgui.workflows.study.validation import cross_validate, labels_with_figures, testable
@@ -178,7 +179,9 @@ class Model:
         if self.card.format == 1:  # These were trained on whole records, without the quality check.
             source = PreparedRecording(recording)
         else:
-            source = checked(recording, self.card.motor if motor == Motor() else motor, speed_rpm)
+            source = prepared(
+                CheckedRecording(recording, self.card.motor if motor == Motor() else motor, speed_rpm)
+            )
         min_s, has_s = _MIN_SHARE_OF_DURATION * self.card.needed_s, source.recording.duration_s
         if has_s < min_s:
             why = f" ({source.note})" if source.note else ""
