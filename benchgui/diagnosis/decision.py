@@ -1,15 +1,17 @@
 """One rule for every detector: a level and its bounds, against the limit, give a status."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from benchgui.diagnosis import limits
 from benchgui.diagnosis.baseline import limit_from
 from benchgui.diagnosis.case import Case
-from benchgui.diagnosis.observation import Observation, Obstacle
-from benchgui.diagnosis.result import Status
+from benchgui.diagnosis.observation import Observation, Obstacle, Rival
+from benchgui.diagnosis.result import Fault, Status
 
 
 class Basis(Enum):
@@ -82,11 +84,33 @@ def status_of(answer: DetectorAnswer) -> Status | None:
     return answer.status
 
 
+def _reconciled(runs: Iterable[list[DetectorAnswer]]) -> Iterator[list[DetectorAnswer]]:
+    """Bars do not come and go, so a line that a longer stretch lacks is likelier the load's."""
+    cleared: set[str] = set()
+
+    def reconciled(answer: DetectorAnswer) -> DetectorAnswer:
+        if (
+            isinstance(answer, Judgement)
+            and answer.status is Status.FAULTY
+            and answer.observed.limit.key in cleared
+        ):
+            return answer._replace(
+                status=Status.SUSPECT, observed=replace(answer.observed, rival=Rival.LOAD_SWING)
+            )
+        return answer
+
+    for run in runs:
+        yield list(map(reconciled, run))
+        if all(status_of(answer) is Status.FINE for answer in run):
+            observed = (answer.observed for answer in run if isinstance(answer, Judgement))
+            cleared |= {each.limit.key for each in observed if each.limit.fault is Fault.BROKEN_BARS}
+
+
 def telling(runs: Iterable[list[DetectorAnswer]]) -> list[DetectorAnswer]:
     """The answers that decide a zone, the most telling first. A run is one detector on one stretch.
 
     A run clears the zone only if all its answers do. Of several runs, one that clears it is enough, unless
-    another finds or suspects a fault.
+    another finds or suspects a fault. The runs are in the order of their stretches, the longest first.
     """
     within = [None, Status.FINE, Status.NOT_JUDGED, Status.SUSPECT, Status.FAULTY]
     between = [None, Status.NOT_JUDGED, Status.FINE, Status.SUSPECT, Status.FAULTY]
@@ -94,7 +118,7 @@ def telling(runs: Iterable[list[DetectorAnswer]]) -> list[DetectorAnswer]:
     def weight(answer: DetectorAnswer) -> tuple[int, float]:
         return within.index(status_of(answer)), math.inf if isinstance(answer, Obstacle) else answer.excess
 
-    ranked = [sorted(run, key=weight, reverse=True) for run in runs if run]
+    ranked = [sorted(run, key=weight, reverse=True) for run in _reconciled(runs) if run]
     # Of runs that agree, one that can say more of the fault comes first.
     ranked.sort(key=lambda run: isinstance(run[0], Judgement) and bool(run[0].observed.details), reverse=True)
     ranked.sort(key=lambda run: between.index(status_of(run[0])), reverse=True)

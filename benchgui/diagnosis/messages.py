@@ -90,7 +90,7 @@ CAUSES = {
         "some eccentric ones.",
         "Compare with a baseline of this motor at this load.",
     ),
-    Cause.HIDDEN_BY_DRIVE: ("A drive may hold these lines out of the current.", _VOLTAGES_TOO),
+    Cause.HIDDEN_BY_DRIVE: ("A drive may keep such a fault out of the current.", _VOLTAGES_TOO),
     Cause.NO_GEOMETRY: (
         "The bearing's geometry is unknown.",
         "Give it in the nameplate, and record vibration.",

@@ -1,5 +1,6 @@
 """Spectra of the slow changes of a phasor, on the axis of the distance from the supply line."""
 
+import cmath
 import math
 from functools import lru_cache
 
@@ -38,6 +39,11 @@ class ModulationTransform:
         fit, trends = _trends(len(self.weights), degree)
         spectra = padded_rfft(self.weights * (series - series @ fit @ trends), self._size)
         return spectra[..., : len(self._correction)] * self._correction
+
+    def off_centre(self, spectrum: ComplexArray, at: int) -> float:
+        """The group delay: how far from the record's middle a line lies, as a share of its length."""
+        turned_rad = cmath.phase(spectrum[at + 1] * spectrum[at - 1].conjugate())
+        return abs(turned_rad) / (2 * math.tau * self.step_hz) * self.bin_hz
 
     def lines(self, spectrum: NDArray) -> Lines:
         return Lines(np.abs(spectrum), self.step_hz, self.bin_hz)

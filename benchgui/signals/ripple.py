@@ -19,6 +19,7 @@ from benchgui.signals.series import ComplexArray, windows
 _WANDER_BELOW_HZ = 0.25
 _LOAD_LEADS_RAD = (0.1, 1.3)
 _FLOOR_BINS = 21
+_SECOND_ORDER = (0.38, 2.5)
 _MAX_TURN_BACK_RAD = 0.45  # The line turns back from the voltage as the load grows.
 
 
@@ -37,6 +38,7 @@ class Ripple:
     lead_rad: Bounds
     """Of the load's line, ahead of the current."""
     supply_hz: float
+    torque_share: float
 
     @classmethod
     def of(cls, measured: Measurements) -> "Ripple":
@@ -48,9 +50,8 @@ class Ripple:
         both_sides = measured.transform.lines((np.abs(size + 1j * angle) + np.abs(size - 1j * angle)) / 2)
         lag = measured.lag_rad
         lead_rad = Bounds(lag.low - _MAX_TURN_BACK_RAD, lag.value, lag.high).clipped(0)
-        return cls(
-            size, angle, wander, measured.transform.lines(size), both_sides, lead_rad, measured.supply_hz
-        )
+        size_lines, share = measured.transform.lines(size), measured.torque_share.value
+        return cls(size, angle, wander, size_lines, both_sides, lead_rad, measured.supply_hz, share)
 
     def most_by_cage(self, line: Line) -> float:
         """An uneven cage swings the magnetising current, and so the size too, which wander does not."""
@@ -61,6 +62,23 @@ class Ripple:
             if least > 0.2
             else math.inf
         )
+
+    def repeats_as_cage(self, line: Line) -> bool:
+        """An uneven cage acts on its own ripple a, and gives about a² at twice the frequency.
+
+        Real rotors may give more, as does a load that pulses, so a line that fails this may be the cage's.
+        """
+        second = self._second_order(line)
+        return second.low > _SECOND_ORDER[0] and second.high < _SECOND_ORDER[1]
+
+    def repeats_as_load(self, line: Line) -> bool:
+        """A smooth swing of the load gives only about a²/5 there."""
+        return self.both_sides.near(2 * line.hz).clear and self._second_order(line).high < _SECOND_ORDER[0]
+
+    def _second_order(self, line: Line) -> Bounds:
+        """Over the line's square, with both as shares of the torque-producing current."""
+        second = self.both_sides.near(2 * line.hz)
+        return Bounds.around(second.amplitude, second.floor).times(self.torque_share / line.amplitude**2)
 
     def is_like_wander(self, line: Line) -> bool:
         return line.hz < 2 * _WANDER_BELOW_HZ and abs(self.size[line.at]) < 0.1 * line.amplitude

@@ -376,6 +376,53 @@ def test_no_current_and_an_impossible_speed_are_refused():
         diagnose(sinusoids(), speed_rpm=-1)
 
 
+def on_a_drive(control, faults, roles=("ia", "ib", "ic"), **bench):
+    supply = Supply.inverter(40, control=control)
+    return diagnose(run(12, roles, supply=supply, faults=faults, load_percent=80, **bench), MOTOR)
+
+
+@pytest.mark.parametrize("control", ["v/f", "vector"])
+def test_currents_alone_tell_bars_from_a_swing_on_a_drive(control):
+    swing = Faults(oscillation_percent=6, oscillation_hz=2.6)
+    assert faults_of(on_a_drive(control, swing)) == ["load_oscillation"]
+    assert faults_of(on_a_drive(control, replace(swing, broken_bars=2))) == [
+        "broken_bars",
+        "load_oscillation",
+    ]
+
+
+@pytest.mark.parametrize("control", ["v/f", "vector"])
+def test_on_a_drive_the_second_order_shows_bars_where_no_line_gives_the_speed(control):
+    silent = {"imperfection": 0, "slot_harmonic_percent": 0, "inertia_ratio": 10}
+    found = on_a_drive(control, Faults(broken_bars=2), **silent)
+    assert faults_of(found) == ["broken_bars"] and found.operating_point.slip.source == "current"
+    swing = Faults(oscillation_percent=6, oscillation_hz=found.findings[0].frequency_hz)
+    assert "broken_bars" not in faults_of(on_a_drive(control, swing, **silent))
+
+
+def test_a_drive_may_hide_a_short_from_one_voltage_even_with_a_baseline():
+    def take(faults, seed):
+        return run(
+            8, ("ia", "ib", "ic", "vab"), seed, supply=Supply.inverter(25, control="vector"), faults=faults
+        )
+
+    diagnosis = diagnose(take(Faults(shorted_turns_percent=0.5), 0), MOTOR, baseline=take(Faults(), 1))
+    assert diagnosis.zones["stator"].status != "fine"
+
+
+@pytest.mark.parametrize(("decay_s", "faults"), [(np.inf, ["load_oscillation"]), (3, [])])
+def test_a_swing_that_dies_away_is_no_oscillation(decay_s, faults):
+    t = np.arange(40_000) / 4000
+    angle = 2 * np.pi * (50 * t - np.arange(2)[:, None] / 3)
+    active_a = 13 * (1 + 0.05 * np.exp(-t / decay_s) * np.cos(2 * np.pi * 5 * t))
+    (ia, ib), (va, vb) = active_a * np.cos(angle) + 8 * np.sin(angle), 310 * np.cos(angle)
+    assert faults_of(diagnose(Recording.from_arrays(4000, ia=ia, ib=ib, va=va, vb=vb), MOTOR)) == faults
+
+
+def test_a_swing_that_meets_2sf_at_one_load_only_is_not_broken_bars():
+    assert [outcome for *_, outcome in outcomes_of(300_799, setups=("3 currents",))] == ["right"]
+
+
 def test_a_slice_of_the_sweep():
     setups = ("2 currents, 2 line voltages", "1 current")
     outcomes = (each for seed in range(30) for each in outcomes_of(seed, None, ("mains",), setups))

@@ -14,13 +14,14 @@ USUAL_POLE_PAIRS = (1, 2, 3, 4)
 
 _MAX_ALIAS = 0.03  # Of the current.
 _MAX_BESIDE_SHAFT = 0.015
-_COMB_TEETH = 9
 
 
 def pole_pair_choices(measured: Measurements) -> tuple[int, ...]:
-    by_speed = measured.slip_by_speed
-    known = measured.pole_pairs or (by_speed.pole_pairs if by_speed else None)
-    return (known,) if known else USUAL_POLE_PAIRS
+    """Poles that were guessed from a line may be more, since it may be a multiple of the shaft's."""
+    if measured.pole_pairs:
+        return (measured.pole_pairs,)
+    guessed = measured.slip_by_speed and measured.slip_by_speed.pole_pairs
+    return tuple(pairs for pairs in USUAL_POLE_PAIRS if pairs % (guessed or 1) == 0)
 
 
 def shaft_bands_hz(measured: Measurements) -> list[Bounds]:
@@ -97,15 +98,24 @@ def is_product(measured: Measurements, line: Line, others: Sequence[Line]) -> bo
         misses_hz = abs(one.hz + other.hz - line.hz), abs(abs(one.hz - other.hz) - line.hz)
         if min(misses_hz) < bin_hz and line.amplitude < 3 * one.amplitude * other.amplitude / share:
             return True
-    teeth = np.arange(2, _COMB_TEETH + 1)
     for other in stronger:
-        fading = max(2.5 * other.amplitude / share, 0.12) ** (0.8 * (teeth - 1))
-        on_a_tooth = np.abs(teeth * other.hz - line.hz) < bin_hz * (0.5 + 0.1 * teeth)
-        if np.any(on_a_tooth & (line.amplitude < other.amplitude * np.minimum(fading, 0.6))):
+        tooth = _tooth(line, other, bin_hz)
+        fading = min(max(2.5 * other.amplitude / share, 0.12) ** (0.8 * (tooth - 1)), 0.6)
+        # A drive at the limit of its voltage gives a comb that hardly fades.
+        strong_teeth = [
+            each for each in others if each.amplitude > other.amplitude / 4 and _tooth(each, other, bin_hz)
+        ]
+        if tooth and (line.amplitude < fading * other.amplitude or len(strong_teeth) > 2):
             return True
         for speeds, count in itertools.product(shaft_bands_hz(measured), (-3, -2, -1, 1, 2, 3)):
             if Bounds.around(line.hz + count * other.hz, bin_hz).overlaps(speeds) and (
-                other.hz < speeds.low / 2 and line.amplitude < other.amplitude / 2
+                other.hz < speeds.low / 2 and line.amplitude < min(other.amplitude / 2, _MAX_BESIDE_SHAFT)
             ):
                 return True
     return False
+
+
+def _tooth(line: Line, of: Line, bin_hz: float) -> int:
+    """Which multiple of the other it is, from the second. Zero if it is none."""
+    tooth = round(line.hz / of.hz)
+    return tooth if tooth > 1 and abs(tooth * of.hz - line.hz) < bin_hz * (0.5 + 0.1 * tooth) else 0

@@ -15,11 +15,14 @@ from benchgui.diagnosis.result import Zone
 from benchgui.diagnosis.spectra import marked, marked_sidebands
 from benchgui.signals.estimates import Bounds
 from benchgui.signals.lines import CLEAR_SNR, Line, Lines
+from benchgui.signals.series import ComplexArray
 
 MIN_SWING_PERIODS = 3.3
 
+_MIN_RIPPLE_PERIODS = 1.5  # Too few to judge a ripple by, but its harmonics can be told.
 _MIN_SECONDS = 1.5
 _MAX_SWINGS = 3
+_MAX_OFF_CENTRE = 0.06  # A swing that fades to a sixth during the record has this much.
 _IDLE_SHARE = 0.18
 _LOADED_SHARE = 0.15  # Of the current. With less torque than this, a depth in per cent means little.
 
@@ -43,7 +46,7 @@ def candidates(case: Case, lines: Lines, whole: Lines, low_hz: float) -> list[Li
     measured = case.measured
     least = case.lowest_limit(limits.OSCILLATION) / 200 * torque_base(case)
     peaks = lines.peaks(low_hz, lines.top_hz, least, most=16)
-    ripples = whole.peaks(MIN_SWING_PERIODS * lines.bin_hz, lines.top_hz, least, most=6) if peaks else []
+    ripples = whole.peaks(_MIN_RIPPLE_PERIODS * lines.bin_hz, lines.top_hz, least, most=6) if peaks else []
     # From currents alone, a pulse once a turn cannot be told from an uneven air gap.
     once_a_turn = limits.TORQUE_ONCE_A_TURN if measured.flux else math.inf
     return [
@@ -55,12 +58,20 @@ def candidates(case: Case, lines: Lines, whole: Lines, low_hz: float) -> list[Li
     ]
 
 
-def answers(case: Case, lines: Lines, swings: list[Swing], low_hz: float) -> Iterator[Observation | Obstacle]:
+def answers(
+    case: Case, lines: Lines, spectrum: ComplexArray, swings: list[Swing], low_hz: float
+) -> Iterator[Observation | Obstacle]:
+    """`spectrum` gives the lines their phases, and so tells a swing that lasts from one that dies away."""
     measured, base = case.measured, torque_base(case)
     limit, plain = (each / 100 * base for each in (case.lowest_limit(limits.OSCILLATION), 2.0))
     of = "its mean" if measured.torque_share.value >= base else "that of a light load"
     band = {"low_hz": low_hz, "high_hz": lines.top_hz, "base": of}
-    steady = [swing for swing in swings if _stands_alone(swing.line, lines)]
+    steady = [
+        swing
+        for swing in swings
+        if _stands_alone(swing.line, lines, measured.is_steady)
+        and measured.transform.off_centre(spectrum, swing.line.at) < _MAX_OFF_CENTRE
+    ]
     shown = [swing for swing in steady if swing.line.amplitude - swing.others > limit][:_MAX_SWINGS]
     for swing in shown:
         yield _observation(case, swing, band)
@@ -135,7 +146,7 @@ def _observation(case: Case, swing: Swing, band: dict[str, object]) -> Observati
     )
 
 
-def _stands_alone(line: Line, lines: Lines) -> bool:
+def _stands_alone(line: Line, lines: Lines, is_steady: bool) -> bool:
     """A random drift of the load has peaks too, but each has like neighbours."""
     near, far = (round(bins * lines.bin_hz / lines.step_hz) for bins in (2, 8))
     below = lines.amplitudes[max(near // 2, line.at - far) : line.at - near + 1]
@@ -143,5 +154,5 @@ def _stands_alone(line: Line, lines: Lines) -> bool:
     # Another line may fill most of one side.
     sides = [float(np.quantile(side, 0.2)) for side in (below, above) if len(side) > near]
     # What is left of a step or a ramp is a hump, far wider than a line.
-    is_narrow = not len(above) or above[: near // 2 + 1].min() < 0.25 * line.amplitude
+    is_narrow = is_steady or not len(above) or above[: near // 2 + 1].min() < 0.25 * line.amplitude
     return bool(is_narrow) and line._replace(floor=max(line.floor, *sides, 0.0)).stands_out

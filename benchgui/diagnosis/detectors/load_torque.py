@@ -35,7 +35,7 @@ def detect(case: Case) -> Iterator[Observation | Obstacle]:
             swings.append(
                 load_lines.Swing(line, by_rotor + _by_supply(measured, line) + _by_changes(measured, line))
             )
-    yield from load_lines.answers(case, lines, swings, low_hz)
+    yield from load_lines.answers(case, lines, torque, swings, low_hz)
 
 
 def _without_answer(torque: ComplexArray, residual: ComplexArray, reach: int) -> ComplexArray:

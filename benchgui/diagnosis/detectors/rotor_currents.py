@@ -23,7 +23,6 @@ _SHORTEST_CLEARING_S = (
     1.5  # In the one-second Vrangas records, broken rotors read no higher than the sound one.
 )
 _SLOWEST_HZ = 0.35  # Slower swings may be the motor following the wander of the mains.
-_MAX_ON_A_DRIVE = 0.14  # An asymmetry of five bars or so. A deeper ripple is likelier to be the load's.
 _WHOLE_BAR = 0.016  # Real rotors read from 0.018 with one.
 _LEFT_BY_A_DRIVE = 0.5  # The least share of the line that a drive's current control leaves in the current.
 
@@ -43,7 +42,7 @@ def detect(case: Case) -> Iterator[Observation | Obstacle]:
     found = [
         (line, rival)
         for line, rival in found
-        if rival in (None, Rival.ELSEWHERE) or _may_be_2sf(measured, line, rival, likely)
+        if rival in (None, Rival.ELSEWHERE) or _may_be_2sf(case, line, rival, likely)
     ]
     highest = lines.highest(max(likely.low, FIRST_BIN * lines.bin_hz), likely.high)
     line, rival = min(found, key=lambda each: each[1] is not None, default=(highest, Rival.FLICKER))
@@ -62,13 +61,18 @@ def detect(case: Case) -> Iterator[Observation | Obstacle]:
         yield Obstacle(Zone.ROTOR, Cause.TOO_SHORT)
 
 
-def _may_be_2sf(measured: Measurements, line: Line, rival: Rival | None, likely: Bounds) -> bool:
+def _may_be_2sf(case: Case, line: Line, rival: Rival | None, likely: Bounds) -> bool:
     """A wrong rated current or probe factor moves the expected place, as a misread speed does."""
+    measured = case.measured
     if measured.slip_by_speed is None:
         return holds(likely.times(Bounds.within_factor(1, 2)), line)
+    may_be_misread = measured.slip_by_speed.is_lone and _is_a_whole_bar(measured, line)
     by_load = rotor_lines.pole_pass_hz(measured, measured.slip_by_load.bounds)
-    is_misread = measured.slip_by_speed.is_lone and rival is Rival.FLICKER and _is_a_whole_bar(measured, line)
-    return holds(likely, line) or (is_misread and holds(by_load, line))
+    return holds(likely, line) or (
+        rival in (Rival.FLICKER, Rival.LOAD_SWING)
+        and holds(by_load, line)
+        and (may_be_misread or case.ripple.repeats_as_cage(line))
+    )
 
 
 def _is_a_whole_bar(measured: Measurements, line: Line) -> bool:
@@ -77,8 +81,10 @@ def _is_a_whole_bar(measured: Measurements, line: Line) -> bool:
 
 def _rival(case: Case, line: Line, likely: Bounds, peaks: list[Line]) -> Rival | None:
     measured, ripple, by_speed = case.measured, case.ripple, case.measured.slip_by_speed
-    placed = by_speed is not None and holds(rotor_lines.pole_pass_hz(measured, by_speed.bounds, 1.02), line)
-    if line.hz < max(_SLOWEST_HZ, 3 * ripple.both_sides.bin_hz):
+    placed = rotor_lines.is_placed(measured, line)
+    is_sure = rotor_lines.is_sharply_placed(measured, line) and _is_a_whole_bar(measured, line)
+    slowest_hz = _SLOWEST_HZ if measured.may_be_mains and not is_sure else 0.0
+    if line.hz < max(slowest_hz, 3 * ripple.both_sides.bin_hz):
         return Rival.DRIFT
     if causes.is_alias(measured, line):
         return Rival.ALIAS
@@ -86,26 +92,34 @@ def _rival(case: Case, line: Line, likely: Bounds, peaks: list[Line]) -> Rival |
         return Rival.SHAFT
     if _cage_confirms(measured, line.hz):
         return None
-    # Bars may swing the current's size alone, as a load near its rating does. Only the place tells then.
-    like_load = (
-        ripple.is_only_load(line) if placed and measured.phasors.mains_hz else ripple.is_like_load(line)
-    )
-    if causes.is_product(measured, line, peaks) or (like_load and ripple.shape_is_known(line)):
-        return Rival.LOAD_SWING
-    if not measured.phasors.mains_hz and line.amplitude > _MAX_ON_A_DRIVE * measured.torque_share.value:
+    if causes.is_product(measured, line, peaks) or _may_be_load(case, line):
         return Rival.LOAD_SWING
     by_flicker = limits.UNSEEN_FLICKER * flicker_gain(measured, line.hz) if measured.may_be_mains else 0.0
-    if placed:
+    trusted = measured.motor.rated_slip and measured.rating.is_stated and not measured.rating.conflicts
+    if placed or (trusted and holds(likely, line) and ripple.repeats_as_cage(line)):
         return None if line.amplitude > 1.3 * by_flicker or _is_a_whole_bar(measured, line) else Rival.FLICKER
     lower, upper = (side.amplitudes[line.at] for side in measured.sidebands)
     # Flicker never makes the lower sideband much the stronger; bars with a heavy rotor do.
     if line.amplitude < (1.3 if holds(likely, line) else 2.0) * by_flicker and lower < 1.9 * upper:
         return Rival.FLICKER
-    # A vector drive gives a load's swing any shape.
-    if not (ripple.shape_is_known(line) and measured.phasors.mains_hz):
+    if not ripple.shape_is_known(line):
         return Rival.LOAD_SWING
-    trusted = measured.motor.rated_slip and measured.rating.is_stated and not measured.rating.conflicts
     return None if trusted and not by_speed and holds(likely, line) and line.stands_out else Rival.ELSEWHERE
+
+
+def _may_be_load(case: Case, line: Line) -> bool:
+    measured, ripple = case.measured, case.ripple
+    placed = rotor_lines.is_placed(measured, line)
+    # Bars may swing the current's size alone, as a load near its rating does. Only the place tells then.
+    like_load = ripple.shape_is_known(line) and (ripple.is_only_load if placed else ripple.is_like_load)(line)
+    if measured.phasors.mains_hz:
+        return like_load
+    # A vector drive gives either cause any shape, but mostly a stronger upper sideband.
+    sharp, repeats = rotor_lines.is_sharply_placed(measured, line), ripple.repeats_as_cage(line)
+    if like_load or ripple.repeats_as_load(line):
+        return not (sharp and repeats)
+    lower, upper = (side.amplitudes[line.at] for side in measured.sidebands)
+    return not (sharp or repeats or (placed and lower > 0.8 * upper))
 
 
 def _cage_confirms(measured: Measurements, ripple_hz: float) -> bool:

@@ -14,6 +14,8 @@ from benchgui.signals.measurements import Measurements
 from benchgui.signals.slip import MAX_SLIP
 
 _MAX_CREDIBLE_LOAD = 1.9
+_PLACE_BINS = 0.1
+_SHARP_SHARE = 0.08
 
 FIRST_BIN = 2.0
 """Nearer to the supply line, a ripple cannot be told from a drift."""
@@ -38,8 +40,23 @@ def likely_hz(measured: Measurements) -> Bounds:
     by_speed, by_load = measured.slip_by_speed, measured.slip_by_load.bounds
     if by_speed is None:
         return pole_pass_hz(measured, by_load)
-    agreed = by_speed.bounds.overlaps(by_load)
+    agreed = by_load.low <= by_speed.bounds.value <= by_load.high
     return pole_pass_hz(measured, by_speed.bounds if agreed else by_speed.bounds.covering(by_load), 1.04)
+
+
+def is_placed(measured: Measurements, line: Line) -> bool:
+    """Whether the line is at 2sf by the speed."""
+    by_speed = measured.slip_by_speed
+    return by_speed is not None and holds(pole_pass_hz(measured, by_speed.bounds, 1.02), line)
+
+
+def is_sharply_placed(measured: Measurements, line: Line) -> bool:
+    """At 2sf within so little that a swing of the load would seldom lie there by chance."""
+    if (by_speed := measured.slip_by_speed) is None:
+        return False
+    place = Bounds.around(line.hz, _PLACE_BINS * measured.transform.bin_hz)
+    band = by_speed.bounds.times(2 * measured.supply_hz)
+    return band.width < _SHARP_SHARE * band.value and place.overlaps(band)
 
 
 def observation(

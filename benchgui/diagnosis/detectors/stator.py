@@ -60,6 +60,8 @@ def level(case: Case) -> Iterator[Observation | Obstacle]:
         yield _change(case, unbalance, now, balances)
     if case.quality and case.quality.dropped:
         yield Obstacle(Zone.STATOR, Cause.CHANNEL_LEFT_OUT, {"roles": case.quality.dropped})
+    if unbalance.voltage is None and not case.measured.phasors.mains_hz:
+        yield Obstacle(Zone.STATOR, Cause.HIDDEN_BY_DRIVE)
     net, by_supply = complex(unbalance.net.mean()), abs(unbalance.by_supply.mean())
     if balances:
         as_indicator = replace(limits.STATOR, faulty_above=None)
