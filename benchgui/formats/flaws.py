@@ -59,8 +59,9 @@ def mark_flaws(table: FileTable, rows: list[int]) -> list[str]:
     remarks = []
     for row in rows:
         title, values = table.title(row), table.values[row]
-        # One quick pass: a NaN or a huge value spoils the sum of squares.
-        if values @ values < _OVER_RANGE:
+        # One quick pass: a NaN or a huge value spoils the sum of squares. With `@`, the threads of BLAS
+        # would go on spinning, and slow the parsing of the next file by a third.
+        if np.einsum("i,i", values, values) < _OVER_RANGE:
             continue
         over = (values >= _OVER_RANGE) | (values <= -_OVER_RANGE)
         for kind, flawed in (("missing", np.isnan(values)), ("over-range", over)):

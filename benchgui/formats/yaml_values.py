@@ -29,7 +29,8 @@ _NOTHING = {"", "~", "null"}
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NUMBER_AND_UNIT = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?)\s*([^\W\d]*|%)")
 _COMMA_THAT_MAY_GROUP = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-_FORM = "write key: value, with a space after the colon, and indent with spaces and no tabs"
+_TIGHT_KEY = re.compile(r"\s*([^\W\d]\w*):(?=[^\s:])")
+_FORM = "write key: value, and indent the lines of one group alike"
 _COLLECTIONS = (types.CollectionType, types.TupleType)
 
 
@@ -66,6 +67,13 @@ class _Loader(yaml.BaseLoader):
         """Let tabs and no-break spaces separate words, as they seem to in an editor."""
         character: str = super().peek(index)
         return " " if character in "\t\xa0" else character
+
+    def fetch_plain(self) -> None:
+        """Let a key that begins a line do without the space after its colon, as in `poles:4`."""
+        key = _TIGHT_KEY.match(self.buffer, self.pointer - self.column)
+        if key and key.start(1) == self.pointer and not self.flow_level:
+            self.buffer = f"{self.buffer[: key.end()]} {self.buffer[key.end() :]}"
+        super().fetch_plain()
 
 
 class _Dumper(yaml.SafeDumper):

@@ -34,7 +34,7 @@ def write_csv(path, seconds, seed=0):
 
 
 def measure_reading(reader, path):
-    """Runs in the child: seconds to import and read, and the most memory that the process held."""
+    """Runs in the child: seconds to import and read, the most memory held, and seconds to read again."""
     peak, done = [0], threading.Event()
 
     def watch():
@@ -50,7 +50,7 @@ def measure_reading(reader, path):
     read(path)
     elapsed_s = time.perf_counter() - start
     done.set()
-    print(elapsed_s, max(peak[0], psutil.Process().memory_info().rss))
+    print(elapsed_s, max(peak[0], psutil.Process().memory_info().rss), best_time_s(partial(read, path), 2))
 
 
 def large_csv(scratch):
@@ -59,10 +59,11 @@ def large_csv(scratch):
         runs = {"benchgui": [], "polars": []}
         for reader in [*runs] * 3:
             command = [sys.executable, "-m", __name__, reader, path]
-            runs[reader].append([float(word) for word in subprocess.check_output(command).split()[:2]])
-        (own_s, own_bytes), (peer_s, peer_bytes) = (min(found) for found in runs.values())
+            runs[reader].append([float(word) for word in subprocess.check_output(command).split()[:3]])
+        (first_s, own_bytes, own_s), (peer_first_s, peer_bytes, peer_s) = np.min([*runs.values()], axis=1)
         size = f"{path.stat().st_size / 1e6:.0f} MB"
         yield Row("read CSV", "API", size, own_s, "s", "polars.read_csv", peer_s)
+        yield Row("read CSV, with the imports", "API", size, first_s, "s", "polars.read_csv", peer_first_s)
         yield Row(
             "read CSV, peak memory", "API", size, own_bytes / 1e6, "MB", "polars.read_csv", peer_bytes / 1e6
         )

@@ -23,6 +23,7 @@ def loaded(folder, content, kind=Motor):
         f"---\n{CLEAN}rotor_bars:\n".encode("utf-8-sig"),
         "Name: NO\nRated power kW: 5,5 kW\nsupply-hz:\t050\npoles\xa0:\xa04\t# comment\n",
         '{"name": "NO", "rated_power_kw": "5.5", "supply_hz": 5e1, "poles": 4.0}',
+        CLEAN.replace(": ", ":"),
     ],
 )
 def test_as_people_type_and_save_it(tmp_path, content):
@@ -41,7 +42,7 @@ def test_as_people_type_and_save_it(tmp_path, content):
         ("rated_speed_rpm: 1,470", "1470 or 1.470"),
         ("bearing: {balls: 9}", "ball_diameter_mm"),
         ("poles: [4", "not valid YAML"),
-        (CLEAN + "rotor_bars:40\n", "line 5 .* space after the colon"),
+        (CLEAN + "rotor_bars 40\n", "line 5 .* key: value"),
         ("poles = 4", "key: value"),
         ("name: !!python/object/apply:os.getcwd []", "name cannot be a list"),
         ("[" * 600, "not a YAML file"),

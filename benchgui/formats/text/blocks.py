@@ -4,8 +4,9 @@ import io
 import re
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain, islice
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import islice
 from typing import IO, Any, AnyStr, NamedTuple
 
 import numpy as np
@@ -61,28 +62,27 @@ class BlockParser:
         self._clocks = [place for place in rows.places if layout.kinds[place] is CellKind.CLOCK]
         self._polars = use_polars and (dialect.separator != SPACES or layout.width == 1) and not self._clocks
 
-    def add_all(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
-        """Add blocks to the rows, and yield each when it is done. Polars parses the next ones meanwhile."""
-        first = list(islice(blocks, 2))
-        blocks = chain(first, blocks)
-        if not self._polars or len(first) < 2:
-            yield from (self._add(block, self._with_a_library(block)) for block in blocks)
+    def add_all(self, blocks: Iterator[bytes], is_large: bool) -> Iterator[int]:
+        """Add blocks to the rows, and yield the size of each. Polars parses the next ones meanwhile."""
+        if not (self._polars and is_large):
+            yield from (self._add(*self._parsed_or_kept(block)) for block in blocks)
             return
-        ahead: deque[tuple[bytes, Future[_Parsed | None]]] = deque()
         with ThreadPoolExecutor(_BLOCKS_AHEAD) as pool:
-            while True:
-                if (block := next(blocks, None)) is not None:
-                    ahead.append((block, pool.submit(self._with_a_library, block)))
-                if not ahead:
-                    return
-                if block is None or len(ahead) > _BLOCKS_AHEAD:
-                    oldest, parsed = ahead.popleft()
-                    yield self._add(oldest, parsed.result())
+            futures = map(partial(pool.submit, self._parsed_or_kept), blocks)
+            ahead = deque(islice(futures, _BLOCKS_AHEAD))
+            while ahead:
+                outcome = ahead.popleft().result()
+                ahead.extend(islice(futures, 1))
+                yield self._add(*outcome)
 
-    def _add(self, block: bytes, parsed: _Parsed | None) -> bytes:
-        if parsed is not None:
-            self._rows.add_numbers(*parsed)
-            return block
+    def _parsed_or_kept(self, block: bytes) -> tuple[int, _Parsed | bytes]:
+        """A block that is parsed is let go at once, since fresh memory costs as much as filling it."""
+        return len(block), self._with_a_library(block) or block
+
+    def _add(self, size: int, block: _Parsed | bytes) -> int:
+        if isinstance(block, _Parsed):
+            self._rows.add_numbers(*block)
+            return size
         pieces = list(whole_lines(io.BytesIO(block), _PIECE_BYTES))
         for piece in pieces:
             if len(pieces) > 1 and (parsed := self._with_a_library(piece)) is not None:
@@ -90,7 +90,7 @@ class BlockParser:
             else:
                 text = piece.decode(self._encoding, "replace").replace("\r", "").replace("\x1a", "")
                 self._rows.add_cells(map(self._dialect.split, text.removesuffix("\n").split("\n")))
-        return block
+        return size
 
     def _with_a_library(self, block: bytes) -> _Parsed | None:
         if self._dialect.template:

@@ -23,7 +23,7 @@ from benchgui.formats.text.sheet import lies_in_rows, table_of_cells
 
 _HEAD_BYTES = 2**19
 _SHORT_HEAD_BYTES, _SHORT_HEAD_LINES = 2**14, 150
-_BLOCK_BYTES = 2**22
+_BLOCK_BYTES = 3 * 2**20
 _TAIL_BYTES = 2**17
 _PIECES, _PIECE_BYTES = 16, 2**13
 _CELLS_OF_A_ROW = 200
@@ -76,8 +76,8 @@ def read_table(path: Path, part: str | None, progress: Progress) -> FileTable:
             layout,
             cut_lines,
         )
-        for block in parser.add_all(filter(None, blocks)):
-            done += len(block)
+        for count in parser.add_all(filter(None, blocks), size > _BLOCK_BYTES):
+            done += count
             progress(min(done / size, 1), f"Reading {path.name}")
     table = rows.table(stored)
     if cut_lines:

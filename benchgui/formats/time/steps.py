@@ -113,7 +113,7 @@ def _fit(times: FloatArray, breaks: tuple[int, ...]) -> tuple[float, float, int]
     stretches = list(pairwise([0, *breaks, len(times)]))
     ramp = np.arange(min(len(times), _CHUNK), dtype=float)
     moment = sum(
-        float(ramp[: len(time)] @ time + (first - (start + stop - 1) / 2) * time.sum())
+        float(np.einsum("i,i", ramp[: len(time)], time) + (first - (start + stop - 1) / 2) * time.sum())
         for start, stop in stretches
         for first, time in _chunks(times, start, stop)
     )

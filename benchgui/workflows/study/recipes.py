@@ -3,6 +3,7 @@
 from functools import cache
 from pathlib import Path
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -45,9 +46,7 @@ def presets() -> dict[str, Preset]:
 
 @cache
 def _preset(key: str) -> Preset:
-    from benchgui.formats.yaml_values import load_yaml
-
-    return load_yaml(resource_path("recipes") / f"{key}.yaml", Preset)
+    return msgspec.yaml.decode(resource_path(f"recipes/{key}.yaml").read_bytes(), type=Preset)
 
 
 def default_recipe() -> Recipe:
