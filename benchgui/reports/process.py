@@ -89,7 +89,11 @@ def _drawn_by_child(job: _Job, progress: Progress) -> bytes:
 
 
 def _start_child(complaints: IO[bytes]) -> "subprocess.Popen[bytes]":
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    # The threads of linear algebra would spin on the cores that the child's workers need.
+    environment = os.environ | {
+        "OPENBLAS_NUM_THREADS": "1",
+        "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
+    }
     if sys.platform == "win32":
         # Its own platform needs no screen. The offscreen one, if chosen, must be told where the fonts are.
         environment.setdefault("QT_QPA_FONTDIR", str(Path(environment.get("WINDIR", "C:/Windows"), "Fonts")))

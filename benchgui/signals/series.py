@@ -13,6 +13,8 @@ from benchgui.domain import FloatArray
 
 ComplexArray = NDArray[np.complexfloating]
 
+_WIDE_HALF = 100  # From this half-width on, a moving mean is quicker through the FFT.
+
 
 def runs(mask: NDArray[np.bool_]) -> NDArray[np.intp]:
     """The start and stop of each run of true values, a row each."""
@@ -54,7 +56,11 @@ def smooth(series: NDArray, width: float) -> NDArray:
     padded = np.concatenate(
         [2 * series[0] - series[half:0:-1], series, 2 * series[-1] - series[-2 : -2 - half : -1]]
     )
-    return np.convolve(padded, weights / weights.sum(), mode="valid")
+    if half < _WIDE_HALF or np.iscomplexobj(series):
+        return np.convolve(padded, weights / weights.sum(), mode="valid")
+    size = 1 << (len(padded) - 1).bit_length()
+    product = np.fft.rfft(padded, size) * np.fft.rfft(weights / weights.sum(), size)
+    return np.fft.irfft(product)[2 * half : len(padded)]
 
 
 def windows(series: NDArray, length: int, step: int = 1) -> NDArray:

@@ -27,7 +27,7 @@ LOWEST_DB = -200.0
 _FFT_ROWS = 32
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def taper(window: Taper, length: int, precision: type[np.floating] = np.float64) -> FloatArray:
     """The window's weights, symmetric and summing to one. The array is shared, so it is read-only."""
     cosine = np.cos((np.arange(length) + 0.5) * (2 * np.pi / max(length, 1)))

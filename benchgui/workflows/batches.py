@@ -10,6 +10,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
+from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -23,6 +24,7 @@ _Submit = Callable[[Callable[[Any, Progress], Any], Any], Future[Any]]
 MIN_ITEMS_FOR_PROCESSES = 100
 """Threads start at once, but share the interpreter between NumPy's calls. Processes need a second."""
 _MAX_WORKERS = 32
+_LOTS_A_WORKER, _MAX_LOT = 32, 8
 _THREAD_NAME = "batch"
 _SAFE_PATH = "PYTHONSAFEPATH"
 _LOOK_UP_EVERY_S = 0.1
@@ -44,7 +46,7 @@ def in_order(
     `light` work, of under about 20 ms an item, needs more items to repay the start of those.
     """
     workers = min(len(items), os.cpu_count() or 1, max_workers)
-    if workers < 2 or _is_a_worker():
+    if workers < 2 or is_in_a_batch():
         for done, item in enumerate(items):
             progress(done / len(items), activity)
             yield work(item, part_of(progress, done / len(items), (done + 1) / len(items)))
@@ -53,18 +55,27 @@ def in_order(
     shared = _shared_pool.get() if portable else None
     is_many = len(items) >= MIN_ITEMS_FOR_PROCESSES * (3 if light else 1)
     start_pool = _processes if portable and is_many else _threads
+    # Sending an item to a process costs as much as a small one's work, so they go several at a time.
+    size = min(1 + len(items) // (_LOTS_A_WORKER * workers), _MAX_LOT) if start_pool is _processes else 1
+    lots = [items[first : first + size] for first in range(0, len(items), size)]
     with nullcontext(shared) if shared else start_pool(workers) as submit:
-        futures = (submit(work, item) for item in items)
-        waiting = deque(islice(futures, (4 if shared else 2) * workers))
-        for done in range(len(items)):
+        futures = (submit(partial(_each, work), lot) for lot in lots)
+        waiting = deque(islice(futures, (4 if shared or size > 1 else 2) * workers))
+        for done in range(len(lots)):
             while not waiting[0].done():
-                progress(done / len(items), activity)
+                progress(done / len(lots), activity)
                 with suppress(TimeoutError):
                     waiting[0].exception(_LOOK_UP_EVERY_S)
-            result = waiting.popleft().result()
+            results = waiting.popleft().result()
             waiting.extend(islice(futures, 1))
-            progress((done + 1) / len(items), activity)
-            yield result
+            progress((done + 1) / len(lots), activity)
+            yield from results
+
+
+def _each(
+    work: Callable[[_Item, Progress], _Result], lot: Sequence[_Item], progress: Progress
+) -> list[_Result]:
+    return [work(item, progress) for item in lot]
 
 
 @contextmanager
@@ -81,7 +92,7 @@ def shared_processes(item_count: int) -> Iterator[None]:
             _shared_pool.reset(token)
 
 
-def _is_a_worker() -> bool:
+def is_in_a_batch() -> bool:
     return threading.current_thread().name.startswith(_THREAD_NAME) or bool(multiprocessing.parent_process())
 
 

@@ -9,7 +9,6 @@ import hashlib
 import io
 import os
 import pickle
-import secrets
 import zlib
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
@@ -23,6 +22,7 @@ import numpy as np
 from benchgui.domain import BenchError, Session, __version__
 from benchgui.domain.folders import user_folder
 from benchgui.domain.resources import resource_path
+from benchgui.workflows.batches import is_in_a_batch
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -59,7 +59,7 @@ def cached(
     if folder is None:
         yield from compute(list(items))
         return
-    paths = [folder / _hash(kind, depends_on(item)) for item in items]
+    paths = [folder / digest((_program(), kind, depends_on(item))).hex() for item in items]
     stored = [path.exists() for path in paths]
     missing = [item for item, is_stored in zip(items, stored, strict=True) if not is_stored]
     with ExitStack() as stack:
@@ -83,9 +83,11 @@ def _folder() -> Path | None:
     return None
 
 
-def _hash(kind: str, inputs: object) -> str:
-    encoded = msgspec.msgpack.encode((_program(), kind, inputs), enc_hook=_plain, order="deterministic")
-    return hashlib.sha256(encoded).hexdigest()[:32]
+def digest(inputs: object) -> bytes:
+    """A short stand-in for inputs that many results share. Equal inputs give the same in every process."""
+    # msgspec leaves out a field only if it is the default object itself, which no copy is.
+    copy = pickle.loads(pickle.dumps(inputs))
+    return hashlib.sha256(msgspec.msgpack.encode(copy, enc_hook=_plain, order="deterministic")).digest()[:16]
 
 
 def _plain(value: Any) -> object:
@@ -140,19 +142,16 @@ def _load(path: Path) -> Any:
 
 
 def _store(path: Path, result: object) -> None:
-    """Not flushed to the disk: the checksum shows a file that a power cut has spoilt."""
+    """Not flushed, and written in place: the checksum shows a file that is unfinished or spoilt."""
     data = pickle.dumps(result, protocol=5)
-    scratch = path.with_name(secrets.token_hex(8))
     with suppress(OSError):
-        try:
-            scratch.write_bytes(zlib.crc32(data).to_bytes(4) + data)
-            scratch.replace(path)
-        finally:
-            scratch.unlink(missing_ok=True)
+        path.write_bytes(zlib.crc32(data).to_bytes(4) + data)
 
 
 def _trim(folder: Path) -> None:
-    """Remove what was used longest ago, down to `MAX_CACHE_BYTES`."""
+    """Remove what was used longest ago, down to `MAX_CACHE_BYTES`. Workers leave that to their batch."""
+    if is_in_a_batch():
+        return
     with suppress(OSError):
         total = 0
         for entry in sorted(os.scandir(folder), key=lambda entry: -entry.stat().st_mtime_ns):

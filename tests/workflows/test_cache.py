@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from benchgui.domain import Calibration, Correction, Description, Role
+from benchgui.domain import Calibration, Correction, Description, Probe, Role
 from benchgui.project import Project
 from benchgui.simulation import VirtualBench, simulate
 from benchgui.workflows import cache
@@ -131,3 +131,9 @@ def test_the_cache_stays_within_its_size_and_may_be_missing(folder, monkeypatch)
     (folder.parent / "other").mkdir()
     (folder.parent / "other" / "cache").touch()
     assert squares([2]) == ([4], [2])
+
+
+def test_a_worker_process_finds_the_same_key_as_its_parent():
+    probe = Probe("ia")
+    assert cache.digest(probe) == cache.digest(pickle.loads(pickle.dumps(probe)))
+    assert cache.digest(probe) != cache.digest(probe.scaled(2))

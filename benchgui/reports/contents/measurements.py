@@ -2,42 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from benchgui.domain import Session
 from benchgui.plots.measurements import load_curves
 from benchgui.reports.contents.messages import grouped, left_out
 from benchgui.reports.document import Element, Figures, Heading, Paragraph, TextTable, Together
-from benchgui.reports.request import ReportRequest
 from benchgui.workflows.measuring import Measurement, load_tests
-from benchgui.workflows.measuring.load_points import MIN_LOADS
 from benchgui.workflows.measuring.sheets import Sheet, load_test_sheets, summary_sheet
 
 _MAX_ROWS = 12
 _MAX_LOAD_TESTS = 4
 _CURVE_HEIGHT_MM = 52
-
-
-def sessions_needed(sessions: list[Session], request: ReportRequest) -> list[Session]:
-    """Of a motor that has a healthy sweep, the loaded sessions with other labels need no measuring."""
-    if len(sessions) <= _MAX_ROWS:
-        return sessions if request.measurements or request.load_test else []
-    healthy = grouped(
-        (each for each in sessions if each.description.is_reference), lambda each: each.description.motor
-    )
-    swept = {
-        motor
-        for motor, alike in healthy.items()
-        if len({each.description.load_percent for each in alike}) >= MIN_LOADS
-    }
-    return [
-        each
-        for each in sessions
-        if request.load_test
-        and (
-            each.description.motor not in swept
-            or each.description.is_reference
-            or not each.description.load_percent
-        )
-    ]
 
 
 def chapter(rows: Sequence[Measurement]) -> Iterator[Element]:

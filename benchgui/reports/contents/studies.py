@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 
@@ -20,6 +20,8 @@ from benchgui.reports.document import Element, Figures, Heading, Paragraph, Toge
 from benchgui.signals.preprocessing import Recipe
 from benchgui.workflows import study
 from benchgui.workflows.batches import MIN_ITEMS_FOR_PROCESSES
+from benchgui.workflows.diagnosing.sessions import WhileInHand
+from benchgui.workflows.study.examples import views_in_advance
 
 _MIN_SESSIONS = 6
 _MAX_SAVED_MODELS = 2
@@ -46,15 +48,26 @@ def importing_models(session_count: int) -> Iterator[None]:
         yield
 
 
+def _methods(project: Project) -> list[ModelSettings]:
+    cards = sorted(study.saved_models(project).values(), key=lambda card: card.trained_at, reverse=True)
+    return list(dict.fromkeys([ModelSettings(), *(card.settings for card in cards)]))[: 1 + _MAX_SAVED_MODELS]
+
+
+def work_in_advance(project: Project, sessions: Sequence[Session]) -> list[WhileInHand]:
+    """What `run_studies` will need of each session."""
+    if len(sessions) >= _MIN_SESSIONS:
+        with suppress(StudyError):  # It is told when the studies run.
+            return [views_in_advance(project, sessions, _methods(project))]
+    return []
+
+
 def run_studies(project: Project, sessions: Sequence[Session], progress: Progress) -> Studies:
     """Embeddings of the project's recipe, and validation of `auto` and of the latest saved models."""
     done = Studies()
     if len(sessions) < _MIN_SESSIONS:
         return done
     # Validation comes first, since the curves that it works out are those of the default map.
-    cards = sorted(study.saved_models(project).values(), key=lambda card: card.trained_at, reverse=True)
-    methods = list(dict.fromkeys([ModelSettings(), *(card.settings for card in cards)]))
-    for settings, part in each_with_progress(methods[: 1 + _MAX_SAVED_MODELS], part_of(progress, 0, 0.9)):
+    for settings, part in each_with_progress(_methods(project), part_of(progress, 0, 0.9)):
         try:
             done.validations.append(study.validate(project, sessions, settings, progress=part))
         except StudyError as error:

@@ -23,9 +23,9 @@ from benchgui.reports.document import Document, Element
 from benchgui.reports.letterhead import saved_letterhead
 from benchgui.reports.request import ReportRequest
 from benchgui.workflows.batches import shared_processes
-from benchgui.workflows.diagnosing import diagnose_sessions
+from benchgui.workflows.diagnosing.sessions import each_diagnosis
 from benchgui.workflows.labels import kept_numbers
-from benchgui.workflows.measuring import session_figures
+from benchgui.workflows.measuring.rows import keep_figures, session_figures
 from benchgui.workflows.searching import chosen_sessions
 
 
@@ -35,14 +35,17 @@ def describe_report(project: Project, request: ReportRequest, progress: Progress
         raise InputError(f"{project.path} has no sessions to report on")
     sessions = chosen_sessions(project, sorted(set(request.session_ids)), request.where)
     styles = LabelStyles(everything, kept_numbers(project))
-    wanted = measurements.sessions_needed(sessions, request)
-    studied = studies.Studies()
+    is_measured = request.measurements or request.load_test
+    also = [keep_figures] * is_measured + (
+        studies.work_in_advance(project, sessions) if request.studies else []
+    )
     with shared_processes(len(sessions)):
         with studies.importing_models(len(sessions) if request.studies else 0):
-            results = list(diagnose_sessions(project, sessions, part_of(progress, 0, 0.4)))
-            measured = session_figures(project, wanted, part_of(progress, 0.4, 0.55))
-        if request.studies:
-            studied = studies.run_studies(project, sessions, part_of(progress, 0.55, 0.9))
+            results = list(each_diagnosis(project, sessions, part_of(progress, 0, 0.7), also=also))
+        measured = session_figures(project, sessions if is_measured else [], part_of(progress, 0.7, 0.75))
+        studied = studies.run_studies(
+            project, sessions if request.studies else [], part_of(progress, 0.75, 0.9)
+        )
     # Each chapter is a generator, so one that is left out costs nothing.
     chapters: list[tuple[bool, Iterator[Element]]] = [
         (True, bench.identification(sessions, request)),
@@ -51,7 +54,7 @@ def describe_report(project: Project, request: ReportRequest, progress: Progress
         (True, verdicts.chapter(project, results, request, part_of(progress, 0.9, 0.95))),
         (True, summary.undecided_chapter(results)),
         (True, figures.chapter(project, request.figures, part_of(progress, 0.95, 1))),
-        (request.measurements and wanted == sessions, measurements.chapter(measured)),
+        (request.measurements, measurements.chapter(measured)),
         (request.load_test, measurements.load_test_chapter(measured)),
         (request.trends, verdicts.trend_chapter(results, styles)),
         (request.studies, studies.chapters(studied, styles)),

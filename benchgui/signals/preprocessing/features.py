@@ -9,15 +9,20 @@ from numpy.typing import ArrayLike
 from benchgui.domain import CURRENTS, FloatArray, Role, StudyError
 from benchgui.signals.phasors import Phasors
 from benchgui.signals.preprocessing.curves import Curves, Frame
-from benchgui.signals.preprocessing.sampling import band_sums, even_grid, mean_power_spectrum
+from benchgui.signals.preprocessing.sampling import band_sums, covering_pieces, even_grid, mean_power_spectrum
 from benchgui.signals.preprocessing.source import PreparedRecording
-from benchgui.signals.series import ComplexArray, smooth
+from benchgui.signals.series import ComplexArray, smooth, unwrapped_rad
+from benchgui.signals.spectrum import padded_length, padded_rfft, taper
 
 Features = dict[str, float]
 
 SPECTRUM_BANDS = (3, 6, 12, 24)
 """The multiples of the supply frequency at which the bands end that `auto` averages over."""
 BANDS_AN_ORDER = 24
+_SPECTRAL_NAMES = [
+    f"current near {band / BANDS_AN_ORDER:.3f} f (dB)"
+    for band in range(1, SPECTRUM_BANDS[-1] * BANDS_AN_ORDER)
+]
 _BANDS_AN_OCTAVE = 6
 _LOWEST_VIBRATION_HZ = 10.0
 _NOTCH_BINS = 3
@@ -47,25 +52,25 @@ def spectral_features(source: PreparedRecording, frame: Frame) -> Features:
     """
     supply_hz = source.supply.mean_hz
     reach = min(SPECTRUM_BANDS[-1], _USABLE_SHARE_OF_RATE * min(frame.rate_hz, source.rate_hz) / supply_hz)
-    spectra = [
-        mean_power_spectrum(current, source.rate_hz, frame.duration_s, "hann")
-        for current in source.channels(CURRENTS).values()
-    ]
-    orders = spectra[0][0] / supply_hz
-    orders = orders[orders < SPECTRUM_BANDS[-1] + 1]
-    powers = np.sum([power[: len(orders)] for _, power in spectra], axis=0)
+    currents = np.array(list(source.channels(CURRENTS).values()), np.float32)
+    pieces = covering_pieces(currents, round(frame.duration_s * source.rate_hz))
+    weights, size = taper("hann", pieces.shape[-1], np.float32), padded_length(pieces.shape[-1])
+    step = source.rate_hz / size / supply_hz
+    orders = np.arange(min(size // 2, math.ceil((SPECTRUM_BANDS[-1] + 1) / step))) * step
+    spectra = padded_rfft((pieces - (pieces @ weights)[..., None]) * weights, size)[..., : len(orders)]
+    powers = np.sum(np.abs(spectra) ** 2, axis=(0, 1), dtype=float)
     powers /= powers[np.abs(orders - 1) < 0.25].sum()
     between = np.abs(orders - orders.round()) > _NOTCH_BINS / (frame.duration_s * supply_hz)
     powers = np.interp(orders, orders[between], powers[between])
     centres = np.arange(1, math.floor(reach * BANDS_AN_ORDER)) / BANDS_AN_ORDER
     levels = _db(band_sums(orders, powers, centres - 1 / BANDS_AN_ORDER, centres + 1 / BANDS_AN_ORDER))
-    return {f"current near {order:.3f} f (dB)": level for order, level in zip(centres, levels, strict=True)}
+    return dict(zip(_SPECTRAL_NAMES, levels.tolist(), strict=False))
 
 
 def modulation_features(source: PreparedRecording, frame: Frame) -> Features:
     """The slow ripple in one current's amplitude and phase: what it shows of the power without a voltage."""
     phasor, rate_hz = source.current_envelope.values, source.current_envelope.rate_hz
-    size, phase = np.abs(phasor), np.unwrap(np.angle(phasor))
+    size, phase = np.abs(phasor), unwrapped_rad(phasor)
     ripples = {
         "amplitude": size / size.mean(),
         "phase": phase - smooth(phase, _WANDER_S * rate_hz),

@@ -14,7 +14,7 @@ from benchgui.domain import FloatArray
 _RUN_DOUBLINGS = 6
 _ONE_IN = 256
 _MIN_SHARED = 0.1
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_MIXER = np.uint32(0x9E3779B1)
 _OUTLINE_POINTS = 64
 # Above the rounding of four digits or of 16 bits, and below what probes and mains let two takes agree to.
 _ROUNDING_SHARE = 4e-4
@@ -29,12 +29,15 @@ class Landmarks(NamedTuple):
 
 def landmarks(signal: FloatArray) -> Landmarks:
     singles = signal.astype(np.float32)
-    hashes = singles.view(np.uint32).astype(np.uint64)
+    hashes = halves = singles.view(np.uint32)
     for doubling in range(_RUN_DOUBLINGS):
         mixed = hashes[: -(1 << doubling)] * _MIXER
-        mixed ^= mixed >> np.uint64(29)
-        hashes = np.add(mixed, hashes[1 << doubling :], out=mixed)
-    picked = hashes[(hashes > 0) & (hashes * _MIXER < np.uint64(2**64 // _ONE_IN))]
+        mixed ^= mixed >> 15
+        hashes, halves = np.add(mixed, hashes[1 << doubling :], out=mixed), hashes
+    places = np.flatnonzero(hashes * _MIXER < 2**32 // _ONE_IN)
+    places = places[hashes[places] > 0]
+    # With the hash of its first half, a run is told among millions.
+    picked = hashes[places].astype(np.uint64) << 32 | halves[places]
     # One more for the whole signal, which may be too short or too regular to have any other.
     picked = np.unique(np.append(picked, np.uint64(zlib.crc32(singles.data))))
     # At random, since even steps could all fall on one phase of the supply.

@@ -18,6 +18,7 @@ from benchgui.signals.preprocessing.registration import (
 )
 from benchgui.signals.preprocessing.wave import Wave
 from benchgui.signals.rating import LEAKAGE_PU
+from benchgui.signals.series import unwrapped_rad
 from benchgui.signals.slip import Slip
 from benchgui.signals.spectrum import fast_length, taper
 from benchgui.signals.supply import SupplyTrack
@@ -114,7 +115,7 @@ class Ripples:
     @lazy
     def _current(self) -> Wave:
         size_a = np.abs(self._phasors.current)
-        angle_rad = np.unwrap(np.angle(self._phasors.current))
+        angle_rad = unwrapped_rad(self._phasors.current)
         # The trend is the mains' own wander.
         places = np.linspace(-1, 1, len(angle_rad))
         angle_rad -= np.polynomial.polynomial.polyval(
@@ -170,10 +171,11 @@ class Ripples:
 
     def load_ripple(self) -> Wave:
         """The current that makes the torque or, without a voltage, all of it; less the rotor's lines."""
-        ripple = self._current
         if self._flux:
             torque = self._flux.torque_per_pole_pair_nm
             ripple = self._wave("load_ripple", torque / (1.5 * self._flux.size_wb.mean()))
+        else:
+            ripple = self._current
         return replace(ripple, name=RIPPLES["load_ripple"], explained_lines=self._rotor_lines())
 
     def winding_unbalance(self) -> Wave:

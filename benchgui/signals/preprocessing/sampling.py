@@ -6,7 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from benchgui.domain import FloatArray
-from benchgui.signals.spectrum import Taper, spectrogram
+from benchgui.signals.series import windows
+from benchgui.signals.spectrum import Taper, amplitude_spectrum
 
 _SPLINE_MARGIN = 16
 _FILTER_LOBES = 8
@@ -44,11 +45,18 @@ def mean_power_spectrum(
 
     Lines then have the same width, and noise the same level, in recordings of any length.
     """
-    spare_s = len(signal) / rate_hz - duration_s
-    steps = round(2 * spare_s / duration_s)
-    step_s = math.floor(spare_s * rate_hz / steps) / rate_hz if steps > 0 else duration_s
-    _, frequencies_hz, amplitudes = spectrogram(signal, rate_hz, duration_s, step_s, window, padding)
+    frequencies_hz, amplitudes = amplitude_spectrum(
+        covering_pieces(signal, round(duration_s * rate_hz)), rate_hz, window, padding=padding
+    )
     return frequencies_hz, np.mean(amplitudes**2, axis=0)
+
+
+def covering_pieces(signals: FloatArray, length: int) -> FloatArray:
+    """Pieces of one length along the last axis, from end to end, which overlap by about half."""
+    length = min(max(length, 1), signals.shape[-1])
+    spare = signals.shape[-1] - length
+    steps = round(2 * spare / length)
+    return windows(signals, length, spare // steps if steps else length)
 
 
 def band_sums(axis: FloatArray, density: FloatArray, lows: FloatArray, highs: FloatArray) -> FloatArray:

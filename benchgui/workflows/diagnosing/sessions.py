@@ -1,6 +1,5 @@
 """Diagnosing the sessions of a project, each against its motor's healthy references."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cache
@@ -14,11 +13,10 @@ from benchgui.diagnosis.engine import attributed, undiagnosed
 from benchgui.diagnosis.remarks import QUESTIONED_REFERENCE
 from benchgui.diagnosis.windows import Windows
 from benchgui.domain import BenchError, Progress, Session, no_progress, part_of
-from benchgui.domain.encoding import to_json
 from benchgui.domain.table import Table
 from benchgui.project import Project
 from benchgui.workflows.batches import in_order
-from benchgui.workflows.cache import cached
+from benchgui.workflows.cache import cached, digest
 from benchgui.workflows.diagnosing.baselines import baselines_for, references_for
 from benchgui.workflows.diagnosing.stretches import diagnose_windows
 from benchgui.workflows.opening import PathLike, opened_sessions
@@ -90,10 +88,7 @@ def each_diagnosis(
     cases = list(zip(sessions, references_for(sessions, candidates), strict=True))
     references = {each.id: each for _, used in cases for each in used}
     # A reference's title is in the remarks.
-    keys = {
-        number: hashlib.sha256(to_json((windows_key(each), each.title))).digest()[:12]
-        for number, each in references.items()
-    }
+    keys = {number: digest((windows_key(each), each.title)) for number, each in references.items()}
     share = len(references) / max(1, len(references) + len(sessions))
 
     def compute(missing: list[tuple[Session, tuple[Session, ...]]]) -> Iterator[Diagnosis]:

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, nullcontext
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache, partial
@@ -36,7 +36,6 @@ _GROUP_BYTES = 16 * 2**20
 _GROUP_FILES = 64
 _SMALL_FILE_BYTES = 4 * 2**20
 _READING_SHARE = 0.6
-_HASHING_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -112,9 +111,6 @@ class _Read(NamedTuple):
     capture: Capture | None = None
     refusal: InputError | None = None
 
-    def is_new(self, known: frozenset[str]) -> bool:
-        return self.refusal is None and self.mark not in known
-
 
 def _import(
     project: Callable[[], Project],
@@ -126,10 +122,9 @@ def _import(
     known = by_fingerprint(sessions)
     group: list[_Read] = []
     group_bytes = 0
+    items = _read_all(files, plan.choices, frozenset(() if plan.again else known), progress)
     try:
-        for done, item in enumerate(
-            _read_all(files, plan.choices, frozenset(() if plan.again else known), progress)
-        ):
+        for done, item in enumerate(items):
             size = item.capture.raw.nbytes if item.capture else 0
             # Waiting for the disk takes longer than reading a small file, so those are saved in groups.
             if group and (group_bytes + size > _GROUP_BYTES or len(group) == _GROUP_FILES):
@@ -144,47 +139,38 @@ def _import(
     except Cancelled:
         yield from _save_together(project, group, plan, known)
         raise
+    finally:
+        items.close()
     yield from _save_together(project, group, plan, known)
 
 
 def _read_all(
     files: Sequence[Path], choices: ReadChoices, known: frozenset[str], progress: Progress
-) -> Iterator[_Read]:
+) -> Generator[_Read, None, None]:
     """Read many small files on every core, and others one at a time, to spare memory."""
+    read = partial(_read, choices, known)
     if len(files) < _GROUP_FILES or not all(map(_is_small, files)):
-        for path, own in each_with_progress(files, progress):
-            item = _fingerprinted(choices, path, part_of(own, 0, 0))
-            yield _read(choices, item, part_of(own, 0, _READING_SHARE)) if item.is_new(known) else item
-        return
-    hashing, reading = part_of(progress, 0, _HASHING_SHARE), part_of(progress, _HASHING_SHARE, 1)
-    items = list(in_order(partial(_fingerprinted, choices), files, hashing, "Reading files"))
-    new = [item for item in items if item.is_new(known)]
-    with closing(
-        in_order(partial(_read, choices), new, reading, "Reading files", portable=True, light=True)
-    ) as read:
-        yield from (next(read) if item.is_new(known) else item for item in items)
+        return (
+            read(path, part_of(own, 0, _READING_SHARE)) for path, own in each_with_progress(files, progress)
+        )
+    return in_order(read, files, progress, "Reading files", portable=True, light=True)
 
 
 def _is_small(path: Path) -> bool:
     return path.is_file() and path.stat().st_size < _SMALL_FILE_BYTES
 
 
-def _fingerprinted(choices: ReadChoices, path: Path, progress: Progress) -> _Read:
+def _read(choices: ReadChoices, known: frozenset[str], path: Path, progress: Progress) -> _Read:
     progress(0, f"Reading {path.name}")
     try:
-        return _Read(path, fingerprint(path, choices))
+        if (mark := fingerprint(path, choices)) in known:
+            return _Read(path, mark)
+        capture = read_capture(path, choices, progress)
+        with naming(path):
+            saved_at = datetime.fromtimestamp(max(0, path.stat().st_mtime), UTC)
     except InputError as refusal:
         return _Read(path, refusal=refusal)
-
-
-def _read(choices: ReadChoices, item: _Read, progress: Progress) -> _Read:
-    try:
-        capture = read_capture(item.path, choices, progress)
-        with naming(item.path):
-            saved_at = datetime.fromtimestamp(max(0, item.path.stat().st_mtime), UTC)
-    except InputError as refusal:
-        return _Read(item.path, refusal=refusal)
-    return item._replace(capture=dataclasses.replace(capture, started_at=capture.started_at or saved_at))
+    return _Read(path, mark, dataclasses.replace(capture, started_at=capture.started_at or saved_at))
 
 
 def _save_together(

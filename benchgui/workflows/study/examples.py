@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,7 +15,8 @@ from benchgui.project import Project
 from benchgui.signals.preprocessing import Curves, Frame, Noise
 from benchgui.signals.preprocessing.features import FAMILIES
 from benchgui.workflows.study.coverage import Coverage
-from benchgui.workflows.study.gathering import Gathered, commonest, current, gather, remarks_on
+from benchgui.workflows.study.framing import framed
+from benchgui.workflows.study.gathering import Gathered, commonest, current, gather, keep_views, remarks_on
 from benchgui.workflows.study.recipes import MEAN_CYCLE, default_recipe, presets
 from benchgui.workflows.study.results import Flagged
 from benchgui.workflows.study.scoring import is_idle, labels_of, split_sessions
@@ -147,6 +149,14 @@ def examples_for(
     if labelled:
         found[0].refuse_one_label()
     return found
+
+
+def views_in_advance(
+    project: Project, sessions: Iterable[Session], methods: Sequence[ModelSettings]
+) -> partial[None]:
+    """Work to do on each session while its samples are in hand, so that these methods need not read it."""
+    views = [view for settings in methods for parts in _wanted_views(settings).values() for view in parts]
+    return partial(keep_views, list(dict.fromkeys(views)), framed(current(project, sessions))[2])
 
 
 def _examples(

@@ -19,7 +19,7 @@ from benchgui.signals.preprocessing.features import FAMILIES
 from benchgui.signals.preprocessing.landmarks import Landmarks, landmarks, overlapping
 from benchgui.signals.preprocessing.steps import trace
 from benchgui.workflows.batches import in_order
-from benchgui.workflows.cache import cached
+from benchgui.workflows.cache import cached, digest
 from benchgui.workflows.project_work import ProjectWork
 from benchgui.workflows.stretches import windows_key
 from benchgui.workflows.study.coverage import supply_and_current
@@ -220,10 +220,12 @@ def _cached(
         for found in work_out(list(needed.values())):
             yield from found
 
+    of_session = {session.uid: digest(windows_key(session)) for session in sessions}
+    of_view = {view: digest(_depends_on(view, frame, noise)) for view in (None, *views)}
     return cached(
         "curve",
         [(session, view) for session in sessions for view in (None, *views)],
-        lambda task: _depends_on(*task, frame, noise),
+        lambda task: (of_session[task[0].uid], of_view[task[1]]),
         compute,
         keep=lambda result: not isinstance(result, _Passing),
     )
@@ -265,14 +267,10 @@ def remarks_on(flagged: Sequence[Flagged], most: int = 2) -> list[str]:
     return remarks
 
 
-def _depends_on(session: Session, view: StudyView | None, frame: Frame, noise: Noise | None) -> object:
-    samples = windows_key(session)
-    if view is None:
-        return samples
-    if isinstance(view, str):
-        return samples, view, frame, noise
-    steps = msgspec.structs.replace(view, name="", optional=False)
-    return samples, steps, None if view.registration else frame, noise
+def _depends_on(view: StudyView | None, frame: Frame, noise: Noise | None) -> object:
+    if not isinstance(view, Recipe):
+        return view and (view, frame, noise)
+    return msgspec.structs.replace(view, name="", optional=False), None if view.registration else frame, noise
 
 
 def _work_out(
