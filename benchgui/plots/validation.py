@@ -10,6 +10,8 @@ from benchgui.plots.spec import Axis, Bars, Curve, Image, Layer, Note, Plot, Poi
 from benchgui.workflows.study.results import MethodComparison, NoiseExperiment, NoisyProjection, Validation
 
 _MAX_CHARACTERS_ACROSS = 64
+# A bar's figure that the line of chance would strike through is set above that line.
+_NOTE_HEIGHT_PERCENT = 12
 _MAX_COUNTED_LABELS = 30
 _AS_RECORDED_GAP_DB = 10
 _BLUES, _YELLOW_TO_RED = "CET-L12", "CET-L18"
@@ -126,7 +128,9 @@ def comparison_plot(comparison: MethodComparison) -> Plot:
             Points(np.repeat(places, len(percents[0])), np.concatenate(percents), "", "ink", size_px=5)
         )
     for place, each in zip(places.tolist(), percents, strict=True):
-        layers.append(Note(place, float(each.max()), f"{each.mean():.0f} %", anchor=(0.5, 1.1)))
+        top, chance = float(each.max()), 100 * comparison.chance
+        height = chance if 0 < chance - top < _NOTE_HEIGHT_PERCENT else top
+        layers.append(Note(place, height, f"{each.mean():.0f} %", anchor=(0.5, 1.1)))
     ticks = tuple(
         (place, SHORT_TITLES[method]) for place, method in zip(places.tolist(), methods, strict=True)
     )

@@ -1,7 +1,7 @@
 """All seven methods on the same folds."""
 
 from collections import Counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from benchgui.domain import InputError, Session
 from benchgui.domain.messages import count_of, sentence
@@ -15,16 +15,40 @@ from benchgui.ui.studies.plot_grid import PlotGrid, even_cells
 from benchgui.ui.studies.record_table import RecordTable
 from benchgui.ui.widgets.fields import Choice, NumberEdit, button
 from benchgui.ui.widgets.saving import export_table
-from benchgui.ui.widgets.tables import DISPLAY, Index, RowModel, RowTable
-from benchgui.ui.widgets.text import label
+from benchgui.ui.widgets.tables import DISPLAY, TOOLTIP, Index, RowModel, RowTable
+from benchgui.ui.widgets.text import label, tip
 from benchgui.ui.workspace import Workspace
 from benchgui.workflows import study
 from benchgui.workflows.study import MethodComparison
 
 
-class _TextModel(RowModel[list[str]]):
+class _Cell(NamedTuple):
+    text: str
+    about: str = ""
+
+
+class _TextModel(RowModel[list[_Cell]]):
     def data(self, index: Index, role: int = DISPLAY) -> Any:
-        return self.rows[index.row()][index.column()] if role == DISPLAY else None
+        cell = self.rows[index.row()][index.column()]
+        return cell.text if role == DISPLAY else tip(cell.about) if role == TOOLTIP else None
+
+
+def _recall_rows(comparison: MethodComparison) -> list[list[_Cell]]:
+    """One figure to a cell, so that all the methods fit side by side on a small screen."""
+    percents = [100 * comparison.scores(method) for method in comparison.validations]
+    average = _Cell("Average", "The balanced accuracy: every label counts the same.")
+    rows = [[average, *(_Cell(f"{each.mean():.1f} %") for each in percents)]]
+    if len(percents[0]) > 1:
+        spread = _Cell("Spread", "The standard deviation of the average, over the repeats.")
+        rows.append([spread, *(_Cell(f"± {each.std():.1f}") for each in percents)])
+    for name in comparison.labels:
+        counts = (comparison.counts(method, name) for method in comparison.validations)
+        cells = (
+            _Cell(f"{100 * right / tested:.0f} %" if tested else "–", f"{right:,} of {tested:,} right")
+            for right, tested in counts
+        )
+        rows.append([_Cell(name, name), *cells])
+    return rows
 
 
 class ComparisonPage(StudyPage):
@@ -83,10 +107,10 @@ class ComparisonPage(StudyPage):
         self.comparison = comparison
         titles = {method: SHORT_TITLES[method] for method in comparison.validations}
         self.grid.show_plots([comparison_plot(comparison)])
-        rows = comparison.text_rows()
+        rows = _recall_rows(comparison)
         self._recall_model.show_rows(rows, ["Recognised", *titles.values()])
         for column in range(len(titles) + 1):
-            self.recalls.fit_column(column, (row[column] for row in rows))
+            self.recalls.fit_column(column, (row[column].text for row in rows))
         problems = (
             f"{SHORT_TITLES[method]} is missing: {why}" for method, why in comparison.problems.items()
         )

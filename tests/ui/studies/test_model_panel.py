@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 
 from benchgui.domain import Description
 from benchgui.models.settings import MODEL_METHODS, ModelSettings
@@ -200,10 +201,13 @@ def test_all_methods_are_compared_under_the_split_that_is_picked(page, campaign,
         "half of each label" in plot_of(page.comparison).caption
         and "2 repeats" in plot_of(page.comparison).caption
     )
-    assert column_of(page.comparison.recalls, "Recognised") == ["Balanced", "3BB", "HM", "SS_2_B"]
-    assert column_of(page.comparison.recalls, "Automatic") == ["100.0 ± 0.0 %", *["6/6  100 %"] * 3]
+    assert column_of(page.comparison.recalls, "Recognised") == ["Average", "Spread", "3BB", "HM", "SS_2_B"]
+    assert column_of(page.comparison.recalls, "Automatic") == ["100.0 %", "± 0.0", *["100 %"] * 3]
+    recalls = page.comparison.recalls
+    assert "6 of 6 right" in recalls.model().index(2, 1).data(Qt.ItemDataRole.ToolTipRole)
+    assert sum(map(recalls.columnWidth, range(7))) + recalls.columnWidth(1) < 730  # Its room at 1366 px.
     pick(page.comparison.method, "PCA")
-    right = sum(int(cell.partition("/")[0]) for cell in column_of(page.comparison.recalls, "PCA")[1:])
+    right = sum(round(6 * int(cell.removesuffix(" %")) / 100) for cell in column_of(recalls, "PCA")[2:])
     assert sum(map(int, column_of(page.comparison.mistakes, "Times"))) == 18 - right > 0
     page.comparison.export.click()
     settle(campaign)
