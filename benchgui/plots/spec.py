@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from benchgui.workflows.figures import Origin
 
 Colour = str
-"""`#rrggbb`, or a name in the theme: `ink`, `muted`, `accent`, `good`, `warn`, `bad`, `baseline`."""
+"""`#rrggbb`, or a name in the theme: `ink`, `muted`, `faint`, `accent`, `good`, `warn`, `bad`, `baseline`."""
 Range = tuple[float, float]
 
 

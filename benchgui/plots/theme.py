@@ -9,6 +9,7 @@ from benchgui.plots.spec import Colour
 _ON_LIGHT = {
     "ink": "#1F2328",
     "muted": "#6B7480",
+    "faint": "#AEB6C0",
     "accent": "#0072B2",
     "good": "#007A58",
     "warn": "#9A6400",
@@ -18,6 +19,7 @@ _ON_LIGHT = {
 _ON_DARK = {
     "ink": "#E4E7EB",
     "muted": "#98A1AC",
+    "faint": "#565D68",
     "accent": "#56B4E9",
     "good": "#3CC99B",
     "warn": "#F0B43C",

@@ -86,7 +86,7 @@ def overview_plot(source: ViewSource, columns: int) -> Plot:
         even_s = np.linspace(*source.extent_s, 2 * columns)
         low, high = (np.interp(even_s, time_s[: pairs.size : 2], edge) for edge in np.sort(pairs).T)
         time_s, values = np.repeat(even_s, 2), interleaved(low, high)
-    layers = (Curve(time_s, values, colour="#AEB6C0"), *_marks(source, view))
+    layers = (Curve(time_s, values, colour="faint"), *_marks(source, view))
     axes = Axis(TIME_LABEL, source.extent_s, on_screen="numbers"), Axis(ticks=())
     return Plot("", *axes, layers, legend=False)
 

@@ -64,10 +64,10 @@ _natural_order = lru_cache(maxsize=2**15)(natural_order)
 
 
 @lru_cache(maxsize=256)
-def _marker(style: Style) -> QIcon:
+def _marker(style: Style, theme: Theme) -> QIcon:
     icon = QIcon()
     for mode, colour in ((QIcon.Mode.Normal, style.colour), (QIcon.Mode.Selected, "#FFFFFF")):
-        image = renderSymbol(style.symbol, 40, *marker_paint(Theme(), colour, 10, hollow=False))
+        image = renderSymbol(style.symbol, 40, *marker_paint(theme, colour, 10, hollow=False))
         icon.addPixmap(QPixmap.fromImage(image), mode)
     return icon
 
@@ -111,8 +111,8 @@ class SessionModel(RowModel[Session]):
                 "\n".join(filter(None, (column.text(session), summary(session), session.description.notes)))
             )
         if role == _ICON:
-            labelled = column is _LABEL_COLUMN and session.description.label
-            return _marker(self._workspace.label_styles[session.description.label]) if labelled else None
+            label = session.description.label if column is _LABEL_COLUMN else ""
+            return _marker(self._workspace.label_styles[label], Theme.for_screen()) if label else None
         if session.description.excluded:
             return QGuiApplication.palette().color(QPalette.ColorRole.PlaceholderText)
         return None if session.complete else Theme.for_screen().colour("bad")

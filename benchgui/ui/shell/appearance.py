@@ -21,10 +21,14 @@ _LIGHT_AND_DARK = {
     (_Role.Link,): ("#0B6FB8", "#56B4E9"),
 }
 # Fusion outlines a box in a darker shade of the window's colour, which cannot be seen in the dark theme.
+# It also fills the current tab with that colour.
 _OUTLINES = {
     "QCheckBox": ("#DADDE1", "#B4BAC2"),
     "QListWidget": ("#DADDE1", "#8A919B"),
     "QLineEdit": ("#F3F4F6", "#666D77"),
+    "QPlainTextEdit": ("#F3F4F6", "#666D77"),
+    "QAbstractSpinBox": ("#F3F4F6", "#666D77"),
+    "QTabBar": ("#F3F4F6", "#484D56"),
 }
 
 

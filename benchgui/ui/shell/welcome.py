@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QGridLayout,
+    QHBoxLayout,
     QLabel,
     QListWidget,
     QListWidgetItem,
@@ -26,7 +27,7 @@ def _offer(title: str, about: str) -> QPushButton:
     lines = QVBoxLayout(offer)
     lines.setSpacing(2)
     lines.addWidget(label(title, "heading", wrap=False))
-    lines.addWidget(label(about, "muted", wrap=False))
+    lines.addWidget(label(about, wrap=False))
     offer.setMinimumSize(lines.sizeHint())
     return offer
 
@@ -61,13 +62,16 @@ class WelcomePage(QWidget):
         column.setContentsMargins(24, 0, 0, 0)
         column.addWidget(label("Recent projects", "heading"))
         column.addWidget(self.recent)
+        beside = QHBoxLayout()
+        beside.addLayout(choices)
+        beside.addWidget(self._recent_box)
         grid = QGridLayout(self)
         grid.setVerticalSpacing(24)
-        grid.addLayout(_banner(), 1, 1, 1, 2)
-        grid.addLayout(choices, 2, 1)
-        grid.addWidget(self._recent_box, 2, 2)
-        for edge in (0, 3):
-            grid.setRowStretch(edge, 2 + edge // 3)
+        grid.addLayout(_banner(), 1, 1)
+        grid.addLayout(beside, 2, 1)
+        grid.setRowStretch(0, 2)
+        grid.setRowStretch(3, 3)
+        for edge in (0, 2):
             grid.setColumnStretch(edge, 1)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -7,6 +7,7 @@ from benchgui.domain.session import Flag
 from benchgui.project import Project
 from benchgui.ui.sessions.channels import ChannelsDialog
 from benchgui.ui.sessions.chooser import SessionChooser
+from benchgui.ui.shell.appearance import choose_theme
 from benchgui.ui.widgets import dialogs
 from benchgui.ui.widgets.motor_dialog import MotorDialog
 from tests.making import CALIBRATION, noise
@@ -244,6 +245,20 @@ def test_labels_keep_their_colours_when_the_project_is_opened_again(opened, path
     opened.projects.open(path)
     settle(workspace)
     assert workspace.label_styles.numbers == before
+
+
+def test_the_markers_follow_the_theme(opened):
+    def marker():
+        icon = opened.sessions.table.model().index(0, 1).data(Qt.ItemDataRole.DecorationRole)
+        return icon.pixmap(10).toImage().pixelColor(5, 6)
+
+    try:
+        choose_theme("light")
+        on_light = marker()
+        choose_theme("dark")
+        assert marker().lightness() > on_light.lightness()
+    finally:
+        choose_theme("system")
 
 
 def test_enter_on_a_session_shows_it_in_the_analysis_tab(opened, qtbot, settle):
