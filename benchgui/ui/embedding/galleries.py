@@ -26,8 +26,8 @@ from benchgui.workflows.study.embedding import SWEPT_ALPHAS, SWEPT_SIGMA_FACTORS
 
 _SCORES = "A score is how often the nearest point has the same label."
 _HOW_THESE_DIFFER = (
-    "These are locked to the supply's phase, limited to the band of the faults, and registered by slip. "
-    f"The printed ones show the drift of a real supply, and the load, more than the fault. {_SCORES}"
+    "Unlike the paper's, these views follow the supply's phase, keep only the band of the faults, and are "
+    f"aligned by slip, so that they show the fault more than the supply or the load. {_SCORES}"
 )
 _WHY_PRINTED_FAIL = (
     "On a real supply these fail: a drift of 0.07 Hz moves 750 samples more than a broken bar does, the "

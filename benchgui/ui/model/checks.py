@@ -74,7 +74,7 @@ class ValidationPage(StudyPage):
         self.grid.show_plots([confusion_plot(validation)])
         self.notice.say(skipped=validation.skipped)
         remarks = [sentence(remark) for remark in validation.remarks]
-        more = ["…"] if len(remarks) > _MAX_REMARKS else []
+        more = ["Point here for more."] if len(remarks) > _MAX_REMARKS else []
         self.remarks.setText(" ".join([*remarks[:_MAX_REMARKS], *more]))
         self.remarks.setToolTip(tip("\n".join([_BALANCED, *remarks])))
         wrong = [

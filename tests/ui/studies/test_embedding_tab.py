@@ -183,7 +183,7 @@ def test_a_click_on_one_of_the_six_views_opens_it(tab, qtbot, wait):
     assert [" ".join(plot.caption.split()) for plot in plots[-2:]] == [
         "Power signature: 100 % by load (chance 33 %)"
     ] * 2
-    assert "registered by slip" in tab.six_views.explanation.text()
+    assert "aligned by slip" in tab.six_views.explanation.text()
     tab.six_views.printed.click()
     wait(tab)
     plots = [plot_of(tab.six_views, number) for number in range(12)]
