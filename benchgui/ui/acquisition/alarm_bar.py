@@ -1,4 +1,4 @@
-"""The bars above the tab that call the operator: an alarm, and a request of a running campaign."""
+"""The bars at the top of the tab: one for alarms, and one for a campaign's requests to the operator."""
 
 from functools import partial
 
@@ -31,7 +31,7 @@ class _Bar(QWidget):
             layout.addWidget(widget, stretch)
         self.hide()
 
-    def _say(self, text: str, colour: str) -> None:
+    def _announce(self, text: str, colour: str) -> None:
         if text and text != self.lamp.text:
             QApplication.alert(self.window())
             QApplication.beep()
@@ -40,31 +40,31 @@ class _Bar(QWidget):
 
 
 class AlarmBar(_Bar):
-    """It shows an alarm at once, even if the disk is too full to log it, and until it is acknowledged."""
+    """Shows an alarm until it is acknowledged, even if a full disk kept it out of the event log."""
 
-    _noted = Signal(object)
+    _event_logged = Signal(object)
 
     def __init__(self, bench: Bench) -> None:
         super().__init__(button(f"Acknowledge ({ACKNOWLEDGE_KEY})", self.acknowledge))
         self._bench, self._workspace = bench, bench.workspace
-        self._stored: list[Event] = []
-        self._heard: list[Event] = []
+        self._stored_alarms: list[Event] = []
+        self._live_alarms: list[Event] = []
         self._log: Logbook | None = None
         self._saved_count = 0
-        self._noted.connect(self._hear, Qt.ConnectionType.QueuedConnection)
-        bench.changed.connect(self._listen)
-        bench.polled.connect(self._announce_saved)
+        self._event_logged.connect(self._add_event, Qt.ConnectionType.QueuedConnection)
+        bench.changed.connect(self._follow_log)
+        bench.polled.connect(self._report_saved_events)
         self._workspace.project_changed.connect(self._reset)
         self._workspace.documents_changed.connect(lambda kind: self._load() if kind == "events" else None)
         self._load()
 
     @property
     def alarms(self) -> list[Event]:
-        by_time = {(event.time, event.text): event for event in (*self._stored, *self._heard)}
+        by_time = {(event.time, event.text): event for event in (*self._stored_alarms, *self._live_alarms)}
         return [by_time[key] for key in sorted(by_time)]
 
     def acknowledge(self) -> None:
-        """A window that only follows a script's project cannot write to it, and says so."""
+        """Clear the alarms. If the project is read-only, they stay and the user is told why."""
         if not self.alarms or not self._workspace.may_write():
             return
         latest, log = self.alarms[-1].time, self._log
@@ -76,26 +76,26 @@ class AlarmBar(_Bar):
 
         self._workspace.jobs.drop(self)
         self._workspace.save(write, "events")
-        self._heard = []
+        self._live_alarms = []
         self._show([])
 
-    def _listen(self) -> None:
+    def _follow_log(self) -> None:
         if self._bench.acquisition and self._bench.acquisition.log is not self._log:
             self._log, self._saved_count = self._bench.acquisition.log, 0
-            self._log.listeners.append(self._noted.emit)
+            self._log.listeners.append(self._event_logged.emit)
 
-    def _hear(self, event: Event) -> None:
+    def _add_event(self, event: Event) -> None:
         if event.kind == "alarm":
-            self._heard.append(event)
-            self._show(self._stored)
+            self._live_alarms.append(event)
+            self._show(self._stored_alarms)
 
-    def _announce_saved(self) -> None:
+    def _report_saved_events(self) -> None:
         if self._log and self._log.saved_count != self._saved_count:
             self._saved_count = self._log.saved_count
             self._workspace.documents_changed.emit("events")
 
     def _reset(self) -> None:
-        self._heard = []
+        self._live_alarms = []
         self._show([])
         self._load()
 
@@ -106,11 +106,11 @@ class AlarmBar(_Bar):
             )
 
     def _show(self, stored: list[Event]) -> None:
-        self._stored = stored
+        self._stored_alarms = stored
         if not (alarms := self.alarms):
-            return self._say("", "muted")
+            return self._announce("", "muted")
         first, more = alarms[0], f" (and {len(alarms) - 1} more)" * bool(alarms[1:])
-        self._say(f"ALARM {first.time.astimezone():%a %H:%M:%S}{more}: {first.text}", "alarm")
+        self._announce(f"ALARM {first.time.astimezone():%a %H:%M:%S}{more}: {first.text}", "alarm")
 
 
 class RequestBar(_Bar):
@@ -129,5 +129,5 @@ class RequestBar(_Bar):
 
     def _show(self) -> None:
         request = self._takes.sequencer.request if self._takes.sequencer else None
-        self._say(request.text if request else "", "request")
+        self._announce(request.text if request else "", "request")
         self.action.setText(f"{'Arm and go on…' if request and request.torque else 'Go on'} ({RUN_KEY})")

@@ -1,4 +1,4 @@
-"""The bench as the tab sees it: its profile, and the running acquisition if there is one."""
+"""The state that the tab's widgets share: the bench profile, the acquisition and the torque output."""
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -20,15 +20,16 @@ _POLL_MS = 100
 
 
 class Bench(QObject):
-    """Whatever waits for a device runs on one thread, in order: a device is let go before it is opened again.
+    """Starts and stops the source, and arms the torque output.
 
-    These are not jobs, because a job can be dropped, and an instrument that was opened must be closed.
+    Slow device calls run in order on one thread, so a device is closed before it is opened again.
+    They are not workspace jobs: a job can be dropped, but an open instrument must always be closed.
     """
 
     changed = Signal()
     """The profile changed, or the source started or stopped."""
     polled = Signal()
-    """Ten times a second, for whatever shows the state of a take or an output."""
+    """Emitted ten times a second, so that widgets can refresh."""
     connected = Signal()
     torque_changed = Signal()
 
@@ -40,14 +41,14 @@ class Bench(QObject):
         self.acquisition: Acquisition | None = None
         self.monitor: Monitor | None = None
         self.problem = ""
-        """Why the source is not running, if it was meant to be."""
+        """Why the source failed to start, or stopped by itself."""
         self.output = TorqueOutput()
-        """One for all acquisitions, as it may still be on its way to 0 V when the next one starts."""
+        """Shared by all acquisitions, because it may still be ramping to 0 V when the next one starts."""
         self.torque = self.output.status
-        """As last announced by `torque_changed`."""
-        self._device = ThreadPoolExecutor(1, thread_name_prefix="device")
+        """The output's status at the last `torque_changed`."""
+        self._device_thread = ThreadPoolExecutor(1, thread_name_prefix="device")
         self._opening: Future[Acquisition] | None = None
-        self._errands: list[tuple[Future[Any], Callable[[], object] | None]] = []
+        self._device_calls: list[tuple[Future[Any], Callable[[], object] | None]] = []
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
@@ -65,31 +66,35 @@ class Bench(QObject):
     def motor(self) -> Motor:
         return self.acquisition.described(Description()).motor if self.acquisition else self.profile.motor
 
-    def news(self, name: str) -> AnalysisOutcome | None:
-        """The outcome of one of the monitor's analyses, if it is new. A bug in one is reported."""
+    def new_outcome(self, name: str) -> AnalysisOutcome | None:
+        """Return a live analysis's outcome if there is a new one. Report any unexpected error in it."""
         outcome = self.monitor.collect(name) if self.monitor else None
         if outcome and outcome.error and not isinstance(outcome.error, BenchError):
             self.workspace.failed.emit(outcome.error)
         return outcome
 
     def use(self, profile: Profile) -> None:
-        """A running source follows if it can. If not, the same profile is reopened; another stays off."""
+        """Switch to `profile`.
+
+        An edit of the current profile is applied to the running source, which is reopened if necessary.
+        A profile with another name stops the source.
+        """
         before, acquisition = self.profile, self.acquisition
         reopen = self.connecting or before.needs_reopening_for(profile)
         if acquisition and not reopen and profile.name == before.name:
             acquisition.adjust(profile)
-            self._adopt(profile)
+            self._set_profile(profile)
             return
         if acquisition and acquisition.take and not acquisition.take.finished:
             raise DeviceError("Stop the recording before changing the source.")
-        again = self.on and profile.name == before.name
+        restart = self.on and profile.name == before.name
         self.stop()
-        self._adopt(profile)
-        if again:
+        self._set_profile(profile)
+        if restart:
             self.start()
 
     def change(self, edit: Callable[[Profile], Profile]) -> bool:
-        """Use an edited profile. If the edit is refused, the user is told and the controls go back."""
+        """Edit the profile. If that is refused, tell the user, reset the controls and return False."""
         try:
             self.use(edit(self.profile))
         except BenchError as error:
@@ -102,25 +107,23 @@ class Bench(QObject):
         return self.change(lambda profile: replace(profile, source=replace(profile.source, **fields)))
 
     def follow_campaign(self) -> None:
-        """A campaign's take sets the virtual bench and the torque output by itself."""
+        """Copy the acquisition's profile, in which a campaign sets the virtual bench and the torque."""
         if self.acquisition and self.acquisition.profile != self.profile:
-            self._adopt(self.acquisition.profile)
+            self._set_profile(self.acquisition.profile)
 
-    def _adopt(self, profile: Profile) -> None:
+    def _set_profile(self, profile: Profile) -> None:
         self.profile = profile
         self.store.keep_profile(profile)
         self.changed.emit()
 
     def start(self) -> None:
         if not self.on:
-            self._opening, self.problem = (
-                self._device.submit(Acquisition, self.profile, torque=self.output),
-                "",
-            )
+            self._opening = self._device_thread.submit(Acquisition, self.profile, torque=self.output)
+            self.problem = ""
             self.changed.emit()
 
     def stop(self, problem: str = "") -> None:
-        """It saves any take, and ramps the torque output down."""
+        """Close the source. A running take is saved, and the torque output ramps down to 0 V."""
         if (opening := self._opening) is not None:
             self._on_device(partial(_close_if_opened, opening))
         if self.acquisition and self.monitor:
@@ -137,11 +140,11 @@ class Bench(QObject):
 
     def disarm_torque(self) -> None:
         self.output.disarm()
-        # Again in its turn, as the output may be waiting to be armed.
+        # Disarm on the device thread too, in case a call to arm is still queued there.
         self._on_device(self.output.disarm)
 
     def zero_torque(self) -> None:
-        """At once, without a ramp. It also clears a level that a crash has left on the output."""
+        """Write 0 V at once, without a ramp. This also clears a voltage left by a crash."""
         settings = self.profile.torque
         self.output.zero_now()
         self._on_device(
@@ -150,28 +153,29 @@ class Bench(QObject):
         )
 
     def wait_for_torque(self) -> None:
-        """After `stop`: until 0 V has been written, or has failed once."""
+        """Block until 0 V is written, or until the first attempt has failed. Call it after `stop`."""
         self.output.wait()
         self._follow_torque()
 
     def _on_device(self, work: Callable[[], object], then: Callable[[], object] | None = None) -> None:
-        self._errands.append((self._device.submit(work), then))
+        """Queue `work` on the device thread. If it succeeds, `then` runs on the GUI thread."""
+        self._device_calls.append((self._device_thread.submit(work), then))
 
     def _poll(self) -> None:
         self._follow_torque()
-        while self._errands and self._errands[0][0].done():
-            future, then = self._errands.pop(0)
+        while self._device_calls and self._device_calls[0][0].done():
+            future, then = self._device_calls.pop(0)
             if (error := future.exception()) is not None:
                 self.workspace.failed.emit(error)
             elif then:
                 then()
         if self._opening is not None and self._opening.done():
-            self._take_up(self._opening)
+            self._finish_opening(self._opening)
         elif self.acquisition is not None and not (status := self.acquisition.status()).running:
             self.stop(status.error or "")
         self.polled.emit()
 
-    def _take_up(self, opening: Future[Acquisition]) -> None:
+    def _finish_opening(self, opening: Future[Acquisition]) -> None:
         self._opening = None
         if (error := opening.exception()) is not None:
             self.stop(str(error))

@@ -1,4 +1,4 @@
-"""Editing a named value that the project keeps, and that can be exchanged as a YAML file."""
+"""The base of the profile and campaign dialogs, with buttons to load and save a YAML file."""
 
 from collections.abc import Callable, Container
 from itertools import pairwise
@@ -25,7 +25,7 @@ _Value = TypeVar("_Value", bound=_Named)
 
 
 class DocumentDialog(dialogs.Dialog, Generic[_Value]):
-    """A refusal is shown in the dialog, which stays open with all that was typed."""
+    """If the input is invalid, the dialog shows the error and stays open, so nothing typed is lost."""
 
     def __init__(self, bench: Bench, parent: QWidget, title: str, read: Callable[[Path], _Value]) -> None:
         super().__init__(parent.window(), title)
@@ -49,20 +49,20 @@ class DocumentDialog(dialogs.Dialog, Generic[_Value]):
         raise NotImplementedError
 
     def keep(self, value: _Value) -> bool:
-        """Whether it was kept, so that the dialog may close."""
+        """Store the value. Return False to keep the dialog open."""
         raise NotImplementedError
 
     def may_replace(self, name: str, names: Container[str]) -> bool:
         return name not in names or dialogs.confirm(self, f"The project has {name} already.", "Replace it")
 
     def order_focus(self) -> None:
-        """Tab follows the layout. Left alone, Qt puts rows that were added later after the buttons."""
-        fields = _fields_in(self.layout())
+        """Make the Tab key follow the layout. By default, Qt puts rows added later after the buttons."""
+        fields = _focusable_widgets(self.layout())
         for first, second in pairwise(fields):
             self.setTabOrder(first, second)
 
     def _accept_if_kept(self) -> None:
-        # A field takes what was typed in it only as it loses the focus.
+        # A field commits its text only when it loses the focus.
         self._ok.setFocus()
         try:
             if self.keep(self.value()):
@@ -88,12 +88,12 @@ class DocumentDialog(dialogs.Dialog, Generic[_Value]):
             save_in_background(self.workspace, path, lambda _: save_yaml(path, value, overwrite=True))
 
 
-def _fields_in(layout: QLayout | None) -> list[QWidget]:
+def _focusable_widgets(layout: QLayout | None) -> list[QWidget]:
     fields = []
     for item in filter(None, (layout.itemAt(index) for index in range(layout.count())) if layout else ()):
         widget = item.widget()
         if widget is not None and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
             fields.append(widget)
         else:
-            fields += _fields_in(item.layout() if widget is None else widget.layout())
+            fields += _focusable_widgets(item.layout() if widget is None else widget.layout())
     return fields

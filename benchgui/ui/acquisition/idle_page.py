@@ -1,4 +1,4 @@
-"""In place of the plots while no source runs: what to do next, or what went wrong."""
+"""The page shown while no source is running. It says what to do next, or what went wrong."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget

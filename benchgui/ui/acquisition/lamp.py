@@ -9,21 +9,21 @@ from benchgui.plots.theme import Theme
 from benchgui.ui.widgets.text import tip
 
 _MARGIN_PX = 9
-LOUD = {"alarm": "#C42B1C", "request": "#0B5FA5"}
-"""These are white on a full ground, in either theme."""
+SOLID_COLOURS = {"alarm": "#C42B1C", "request": "#0B5FA5"}
+"""States drawn as white text on this background, in both themes."""
 
 
 class Lamp(QWidget):
-    """One line, cut short rather than widening its neighbours."""
+    """Shows one line. Text that does not fit is shortened with an ellipsis."""
 
     def __init__(self, *, stretches: bool = False) -> None:
         super().__init__()
         self.text, self.colour, self.fraction = "", "muted", 0.0
-        wide = QSizePolicy.Policy.Ignored if stretches else QSizePolicy.Policy.Fixed
-        self.setSizePolicy(wide, QSizePolicy.Policy.Preferred)
+        width_policy = QSizePolicy.Policy.Ignored if stretches else QSizePolicy.Policy.Fixed
+        self.setSizePolicy(width_policy, QSizePolicy.Policy.Preferred)
 
     def show_state(self, text: str, colour: Colour = "muted", fraction: float = 0.0) -> None:
-        """`colour` is a theme's, or one of `LOUD`. `fraction` draws a progress line along the bottom."""
+        """`colour` is a theme colour or a key of `SOLID_COLOURS`. `fraction` draws a progress line."""
         if (text, colour, fraction) == (self.text, self.colour, self.fraction):
             return
         resized = len(text) != len(self.text) or colour != self.colour
@@ -32,7 +32,7 @@ class Lamp(QWidget):
         self.setToolTip(tip(text))
         if resized:
             font = self.font()
-            font.setBold(colour in LOUD)
+            font.setBold(colour in SOLID_COLOURS)
             self.setFont(font)
             self.updateGeometry()
         self.update()
@@ -42,12 +42,12 @@ class Lamp(QWidget):
         return QSize(metrics.horizontalAdvance(self.text) + 2 * _MARGIN_PX + 6, metrics.height() + 6)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, ground = Theme.for_screen(), LOUD.get(self.colour)
-        ink = QColor("white") if ground else theme.colour(self.colour)
+        theme, background = Theme.for_screen(), SOLID_COLOURS.get(self.colour)
+        ink = QColor("white") if background else theme.colour(self.colour)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(ground) if ground else theme.colour(self.colour, 0.12))
+            painter.setBrush(QColor(background) if background else theme.colour(self.colour, 0.12))
             painter.drawRoundedRect(self.rect(), 4, 4)
             painter.fillRect(4, self.height() - 5, round(self.fraction * (self.width() - 8)), 3, ink)
             area = self.rect().adjusted(_MARGIN_PX, 0, -_MARGIN_PX, 0)

@@ -16,31 +16,31 @@ _TYPING_PAUSE_MS = 2000
 
 
 class NoteEdit(QLineEdit):
-    """Its text belongs to the take that is running, or else to the next one, and to no other."""
+    """The note is saved with the running take. If none is running, it waits for the next one."""
 
     def __init__(self, workspace: Workspace, takes: Takes) -> None:
         super().__init__(placeholderText="on this take")
         self._workspace, self._takes = workspace, takes
         self._take: Take | None = None
-        self._saved = ""
+        self._saved_text = ""
         self.setToolTip(tip("It is saved with the take that is running, or else with the next one."))
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self.textEdited.connect(lambda: self._typing.start())
         self.editingFinished.connect(self._typing.stop)
-        takes.bench.polled.connect(self._follow)
-        takes.changed.connect(self._follow)
+        takes.bench.polled.connect(self._follow_take)
+        takes.changed.connect(self._follow_take)
 
     def finish(self) -> None:
-        """Save the note and empty the field. A take that left no session passes its note on."""
+        """Save the note and clear the field. If the take saved no session, keep the text for the next."""
         self._save()
         if self._take and self._take.session_id:
             self.clear()
-            if self._saved:
+            if self._saved_text:
                 self._workspace.refresh()
-        self._take, self._saved = None, ""
+        self._take, self._saved_text = None, ""
 
-    def _follow(self) -> None:
-        """A sentence that is being typed as its take ends still goes to that take."""
+    def _follow_take(self) -> None:
+        """If the user is still typing when a take ends, the note stays with that take."""
         running = self._takes.take
         if self._take and self._take is not running and (running or not self._typing.isActive()):
             self.finish()
@@ -49,8 +49,8 @@ class NoteEdit(QLineEdit):
 
     def _save(self) -> None:
         text = self.text().strip()
-        if self._take and self._take.session_id and text != self._saved:
-            self._saved = text
+        if self._take and self._take.session_id and text != self._saved_text:
+            self._saved_text = text
             self._workspace.save(partial(_write_note, self._take.session_id, text))
 
 

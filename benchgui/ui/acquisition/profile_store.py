@@ -15,7 +15,7 @@ _SAVE_AFTER_MS = 600
 
 
 class ProfileStore(QObject):
-    """A change shows at once. It is written after a pause, or never if the project is read-only."""
+    """Changes apply at once. Profiles are saved after a short delay, unless the project is read-only."""
 
     loaded = Signal()
     changed = Signal()
@@ -28,9 +28,9 @@ class ProfileStore(QObject):
         self.sitting = Sitting()
         self.ready = False
         self._unsaved: dict[str, Profile] = {}
-        self._save_soon = QTimer(self, singleShot=True, interval=_SAVE_AFTER_MS)
-        self._save_soon.timeout.connect(self._save)
-        workspace.closing.connect(self._save_unfinished)
+        self._save_timer = QTimer(self, singleShot=True, interval=_SAVE_AFTER_MS)
+        self._save_timer.timeout.connect(self._save)
+        workspace.closing.connect(self._save_pending)
         workspace.project_changed.connect(self._load)
         self._load()
 
@@ -39,15 +39,20 @@ class ProfileStore(QObject):
         if project is None:
             return
 
-        def carry_on_without(error: Exception) -> None:
-            self._adopt(Benches(dict(STOCK_PROFILES), {}, Sitting()))
+        def use_stock_profiles(error: Exception) -> None:
+            self._set_benches(Benches(dict(STOCK_PROFILES), {}, Sitting()))
             self._workspace.failed.emit(error)
 
         self._workspace.jobs.start(
-            "", lambda _: benches_in(project), self._adopt, on_refused=carry_on_without, owner=self, key=self
+            "",
+            lambda _: benches_in(project),
+            self._set_benches,
+            on_refused=use_stock_profiles,
+            owner=self,
+            key=self,
         )
 
-    def _adopt(self, benches: Benches) -> None:
+    def _set_benches(self, benches: Benches) -> None:
         self.profiles, self.campaigns, self.sitting = benches.profiles, benches.campaigns, benches.sitting
         self.ready = True
         self.loaded.emit()
@@ -60,12 +65,12 @@ class ProfileStore(QObject):
     def keep_profile(self, profile: Profile) -> None:
         if profile != self.profiles.get(profile.name):
             self.profiles[profile.name] = self._unsaved[profile.name] = profile
-            self._save_soon.start()
+            self._save_timer.start()
             self.changed.emit()
         self.remember(profile=profile.name)
 
     def delete_profile(self, name: str) -> None:
-        """A stock profile goes back to how it was."""
+        """Delete a profile. A stock profile is reset to its defaults instead."""
         self._unsaved.pop(name, None)
         if name in STOCK_PROFILES:
             self.profiles[name] = STOCK_PROFILES[name]
@@ -81,7 +86,7 @@ class ProfileStore(QObject):
         self.changed.emit()
 
     def delete_campaign(self, name: str) -> None:
-        """A preset goes back to how it was."""
+        """Delete a campaign. A preset is reset to its defaults instead."""
         del self.campaigns[name]
         self.campaigns = {preset.name: preset for preset in campaign_presets()} | self.campaigns
         self._workspace.save(lambda project: delete_campaign(project, name))
@@ -91,14 +96,14 @@ class ProfileStore(QObject):
     def remember(self, **fields: Any) -> None:
         if (sitting := replace(self.sitting, **fields)) != self.sitting:
             self.sitting = sitting
-            self._save_soon.start()
+            self._save_timer.start()
 
-    def _save_unfinished(self) -> None:
-        if self._save_soon.isActive():
+    def _save_pending(self) -> None:
+        if self._save_timer.isActive():
             self._save()
 
     def _save(self) -> None:
-        self._save_soon.stop()
+        self._save_timer.stop()
         profiles, sitting, self._unsaved = list(self._unsaved.values()), self.sitting, {}
 
         def write(project: Project) -> None:

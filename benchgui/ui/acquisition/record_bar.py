@@ -32,7 +32,7 @@ class RecordBar(QWidget):
         )
         self.state, self.torque = Lamp(stretches=True), Lamp()
         self.elsewhere = Lamp()
-        """For the window's status bar, to be seen from the other tabs."""
+        """The lamp in the window's status bar, shown while another tab is open."""
         font = self.record.font()
         font.setBold(True)
         self.record.setFont(font)
@@ -66,9 +66,10 @@ class RecordBar(QWidget):
         self.state.show_state(*self._state())
         torque_colour = _TORQUE_COLOURS.get(bench.torque.state, "warn")
         self.torque.show_state(torque_text(bench.torque, bench.profile.torque), torque_colour)
-        self._show_elsewhere()
+        self._show_in_status_bar()
 
     def _state(self) -> tuple[str, str, float]:
+        """Return the state lamp's text, its colour, and the fraction of the take that is recorded."""
         takes, workspace = self._takes, self._bench.workspace
         progress = f" · {takes.sequencer.progress}" if takes.sequencer else ""
         if takes.take is not None:
@@ -92,7 +93,7 @@ class RecordBar(QWidget):
             return outcome_text(takes.last), "warn" if takes.last.interruption else "accent", 0
         return "Not recording" if workspace.writable else "The project is open for reading only.", "muted", 0
 
-    def _show_elsewhere(self) -> None:
+    def _show_in_status_bar(self) -> None:
         lamps = [self.torque] * (self._bench.torque.state is not TorqueState.OFF)
         lamps += [self._alarm] * bool(self._alarm.text)
         lamps += [self.state] * self.stop.isEnabled()

@@ -1,4 +1,4 @@
-"""The record that a recorder holds, and asking it for new ones."""
+"""A recorder's controls: save the record in its memory, or take a new one."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox
@@ -24,13 +24,15 @@ class RecorderControls(Form):
         self.mode, self.state = Choice(_MODES), label()
         super().__init__(rows={"A take": self.mode})
         self.save = button("Save this record", self.save_wanted.emit, "As a session, with the label below.")
-        self.new = button("New record", self._request, "To look at. It replaces the recorder's memory.")
+        self.new = button(
+            "New record", self._request_record, "To look at. It replaces the recorder's memory."
+        )
         self.repeat = QCheckBox("Repeat")
         self.repeat.setToolTip(tip("Take one record after another, to watch the signals."))
-        self._when_connected = (self.state, self.save, row_of(self.new, self.repeat))
-        for widget in self._when_connected:
+        self._connected_rows = (self.state, self.save, row_of(self.new, self.repeat))
+        for widget in self._connected_rows:
             self.rows.addRow(widget)
-        self._overwriting: RecorderSource | None = None
+        self._cleared_to_overwrite: RecorderSource | None = None
         self.mode.chosen.connect(lambda: bench.change_source(mode=self.mode.value()))
         self.repeat.clicked.connect(self._set_repeating)
         bench.changed.connect(self._show)
@@ -45,16 +47,16 @@ class RecorderControls(Form):
         return saved_as(held.stream, held.stretches[0][1].shape[1], self._bench.workspace.sessions)
 
     def _may_overwrite(self, recorder: RecorderSource) -> bool:
-        """Ask once a connection: what the recorder held may be somebody's only copy."""
+        """Ask before an unsaved record is lost, as it may be the only copy. Ask once per connection."""
         held = recorder.held()
-        if held and self._overwriting is not recorder and not self._saved_as(held):
+        if held and self._cleared_to_overwrite is not recorder and not self._saved_as(held):
             question = "The recorder's record has not been saved. A new record will replace it."
             if not dialogs.confirm(self, question, "&Replace it"):
                 return False
-        self._overwriting = recorder
+        self._cleared_to_overwrite = recorder
         return True
 
-    def _request(self) -> None:
+    def _request_record(self) -> None:
         if (recorder := self._recorder) and self._may_overwrite(recorder):
             recorder.request_record()
 
@@ -69,7 +71,7 @@ class RecorderControls(Form):
         idle = self._takes.take is None and self._takes.sequencer is None
         self.mode.set_value(settings.mode)
         self.mode.setEnabled(idle)
-        for widget in self._when_connected:
+        for widget in self._connected_rows:
             self.rows.setRowVisible(widget, recorder is not None)
         if recorder is None:
             return

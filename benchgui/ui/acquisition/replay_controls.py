@@ -15,7 +15,7 @@ from benchgui.workflows.live.next_file import with_file
 from benchgui.workflows.live.source_text import has_roles
 from benchgui.workflows.profiles import Profile
 
-_STEPS = 1000
+_SLIDER_STEPS = 1000
 _SPEEDS = {speed: f"{speed:g} ×" for speed in (0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 50.0)}
 
 
@@ -26,15 +26,15 @@ class ReplayControls(QWidget):
     def __init__(self, bench: Bench) -> None:
         super().__init__()
         self._bench = bench
-        self._asked_about = ""
+        self._roles_checked_path = ""
         self.file = button("", self.choose_file)
         self.file.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.pause, self.speed = button("Pause", self._pause_or_play), Choice(_SPEEDS)
         self.speed.set_value(1.0)
         self.position = QSlider(Qt.Orientation.Horizontal)
-        self.position.setRange(0, _STEPS)
-        self.position.setSingleStep(_STEPS // 50)
-        self.position.setPageStep(_STEPS // 10)
+        self.position.setRange(0, _SLIDER_STEPS)
+        self.position.setSingleStep(_SLIDER_STEPS // 50)
+        self.position.setPageStep(_SLIDER_STEPS // 10)
         self.position.setTracking(False)
         self.position.setAccessibleName("Position in the file")
         self.time = label(tone="muted", wrap=False)
@@ -73,10 +73,10 @@ class ReplayControls(QWidget):
         return self._settings is not None and not self._settings.path
 
     def _ask_for_roles(self) -> None:
-        """Of a file that names none, unless the user has been through its channels already."""
+        """Open the set-up if the file has no channel roles and the user has not set it up yet."""
         acquisition, source = self._bench.acquisition, self._settings
-        if acquisition and source and source.path != self._asked_about:
-            self._asked_about = source.path
+        if acquisition and source and source.path != self._roles_checked_path:
+            self._roles_checked_path = source.path
             if not has_roles(acquisition) and source.choices == ReplaySettings().choices:
                 self.set_up_wanted.emit()
 
@@ -102,7 +102,7 @@ class ReplayControls(QWidget):
 
     def _seek(self, step: int) -> None:
         if replay := self._replay:
-            replay.seek(replay.duration_s * (step / _STEPS))
+            replay.seek(replay.duration_s * (step / _SLIDER_STEPS))
 
     def _set_speed(self) -> None:
         if replay := self._replay:
@@ -125,4 +125,4 @@ class ReplayControls(QWidget):
             self.pause.setText("Play" if replay.paused or replay.at_end else "Pause")
             if not self.position.isSliderDown():
                 with QSignalBlocker(self.position):
-                    self.position.setValue(round(_STEPS * replay.position_s / replay.duration_s))
+                    self.position.setValue(round(_SLIDER_STEPS * replay.position_s / replay.duration_s))

@@ -1,4 +1,4 @@
-"""The whole screen, to be read from the rig: the torque output, large meters, the verdict and any alarm."""
+"""A full-screen view that can be read from the rig: torque output, large meters, verdict and alarms."""
 
 from functools import partial
 
@@ -10,7 +10,7 @@ from benchgui.domain import Calibration, Motor
 from benchgui.instruments import TorqueState
 from benchgui.plots.theme import Theme
 from benchgui.ui.acquisition.alarm_bar import AlarmBar
-from benchgui.ui.acquisition.lamp import LOUD
+from benchgui.ui.acquisition.lamp import SOLID_COLOURS
 from benchgui.ui.acquisition.record_bar import RecordBar
 from benchgui.ui.acquisition.takes import Takes
 from benchgui.ui.acquisition.views.verdict import VerdictRow
@@ -27,10 +27,17 @@ _METER_S = 1.0
 _MAX_AGE_S = 4.0
 _COLUMNS = 3
 _SETTING = "rig/meters"
-_FIRST_CHOICE = ("speed_rpm", "measured_load_percent", "torque_nm", "current_a", "voltage_v", "input_power_w")
+_DEFAULT_METERS = (
+    "speed_rpm",
+    "measured_load_percent",
+    "torque_nm",
+    "current_a",
+    "voltage_v",
+    "input_power_w",
+)
 _THEME = Theme("#101214")
-# The ground and the ink of each kind of card.
-_PLAIN, _HAZARD, _ALARM = ("#1E2226", "ink"), ("#FFD400", "#000000"), (LOUD["alarm"], "#FFFFFF")
+# The background and text colours of each kind of card.
+_PLAIN, _HAZARD, _ALARM = ("#1E2226", "ink"), ("#FFD400", "#000000"), (SOLID_COLOURS["alarm"], "#FFFFFF")
 _TORQUE_CARDS = {
     TorqueState.OFF: ("Torque output off", ("#1E2226", "muted")),
     TorqueState.STOPPING: ("TORQUE GOING TO ZERO", _HAZARD),
@@ -39,12 +46,12 @@ _TORQUE_CARDS = {
 
 
 class Card(QWidget):
-    """Text as large as its room allows, under an optional heading."""
+    """Draws its text as large as fits, under an optional heading."""
 
     clicked = Signal()
 
     def __init__(self, widest: str = "") -> None:
-        """Text that is no longer than `widest` keeps one size."""
+        """Any text up to the width of `widest` gets the same font size, so that a meter does not jump."""
         super().__init__()
         self.text, self.heading, self.colours, self._widest = "", "", _PLAIN, widest
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -70,16 +77,16 @@ class Card(QWidget):
 
 
 def _draw_fitted(painter: QPainter, area: QRectF, text: str, widest: str) -> None:
-    """On one line if that is nearly as large, and otherwise on two."""
+    """Draw the text on one line or two, whichever allows the larger font."""
     if not text:
         return
     font = painter.font()
     font.setBold(True)
     font.setPixelSize(100)
     metrics = QFontMetricsF(font)
-    across = area.width() / max(map(metrics.horizontalAdvance, (text, widest)))
-    down = area.height() / metrics.height()
-    one_line, two_lines = min(across, down), min(1.7 * across, down / 2)
+    width_scale = area.width() / max(map(metrics.horizontalAdvance, (text, widest)))
+    height_scale = area.height() / metrics.height()
+    one_line, two_lines = min(width_scale, height_scale), min(1.7 * width_scale, height_scale / 2)
     font.setPixelSize(max(1, int(98 * max(one_line, two_lines))))
     painter.setFont(font)
     painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
@@ -95,9 +102,11 @@ class RigView(QDialog):
         self._bench, self._takes = takes.bench, takes
         self._record_bar, self._alarm_bar, self._verdict = record_bar, alarm_bar, verdict
         self._outcome = AnalysisOutcome()
-        self._keys = [*str(settings().value(_SETTING, "")).splitlines(), *_FIRST_CHOICE][: len(_FIRST_CHOICE)]
+        self._quantity_keys = [*str(settings().value(_SETTING, "")).splitlines(), *_DEFAULT_METERS][
+            : len(_DEFAULT_METERS)
+        ]
         self.torque, self.verdict, self.alarm, self.state = Card(), Card(), Card(), Card()
-        self.meters = [Card("00000") for _ in self._keys]
+        self.meters = [Card("00000") for _ in self._quantity_keys]
         self.setWindowTitle("benchgui at the rig")
         self.setPalette(QColor(_THEME.background))
         grid, layout = QGridLayout(), QVBoxLayout(self)
@@ -123,7 +132,7 @@ class RigView(QDialog):
     def _watch(self) -> None:
         self._outcome = AnalysisOutcome()
         if (monitor := self._bench.monitor) and self.isVisible():
-            monitor.watch(_TASK, partial(_figures, self._bench.motor), _EVERY_S, slow=True)
+            monitor.watch(_TASK, partial(_latest_figures, self._bench.motor), _EVERY_S, slow=True)
         elif monitor:
             monitor.forget(_TASK)
 
@@ -135,19 +144,19 @@ class RigView(QDialog):
         menu.popup(self.meters[number].mapToGlobal(self.meters[number].rect().center()))
 
     def _show_quantity(self, number: int, key: str) -> None:
-        self._keys[number] = key
-        settings().setValue(_SETTING, "\n".join(self._keys))
+        self._quantity_keys[number] = key
+        settings().setValue(_SETTING, "\n".join(self._quantity_keys))
 
     def _show(self) -> None:
         if not self.isVisible():
             return
         bench, acquisition, sequencer = self._bench, self._bench.acquisition, self._takes.sequencer
         self.torque.show_text(*_TORQUE_CARDS.get(bench.torque.state, ("TORQUE ON", _HAZARD)))
-        self._outcome = bench.news(_TASK) or self._outcome
+        self._outcome = bench.new_outcome(_TASK) or self._outcome
         connected = acquisition is not None and not acquisition.status().error
         fresh = connected and bench.monitor and bench.monitor.age_s(self._outcome) < _MAX_AGE_S
         figures = (self._outcome.value or {}) if fresh else {}
-        for key, meter in zip(self._keys, self.meters, strict=True):
+        for key, meter in zip(self._quantity_keys, self.meters, strict=True):
             quantity = quantity_named(key)
             value = figures[key] * quantity.factor if key in figures else None
             about = "≈" * bool(
@@ -166,7 +175,7 @@ class RigView(QDialog):
         if alarms:
             self.alarm.show_text(f"ALARM: {alarms[0].text.partition('. ')[0].rstrip('.')}", _ALARM)
         elif request:
-            self.alarm.show_text(request.text, (LOUD["request"], "#FFFFFF"))
+            self.alarm.show_text(request.text, (SOLID_COLOURS["request"], "#FFFFFF"))
         state = self._record_bar.state
         simulated = "Simulated · " if acquisition and acquisition.stream.provenance.simulated else ""
         self.state.show_text(
@@ -174,5 +183,5 @@ class RigView(QDialog):
         )
 
 
-def _figures(motor: Motor, history: History, calibration: Calibration) -> dict[str, float]:
+def _latest_figures(motor: Motor, history: History, calibration: Calibration) -> dict[str, float]:
     return figures_of(history.latest(_METER_S, calibration), motor)

@@ -24,13 +24,13 @@ _STREAM_EVERY_MS = 1000
 
 class SourcePanel(QWidget):
     save_wanted = Signal()
-    """The user asks to save what the source holds."""
+    """The user asked to save the recorder's record, or the part of a file that was played."""
 
     def __init__(self, bench: Bench, takes: Takes) -> None:
         super().__init__()
         self._bench, self._takes = bench, takes
         self.available = Availability(True)
-        self._probed: object = None
+        self._checked_source: object = None
         self.choice = Choice()
         self.choice.setToolTip(tip("A source, or a bench profile of this project."))
         self.start = button("", self.start_or_stop)
@@ -75,7 +75,7 @@ class SourcePanel(QWidget):
             self._bench.stop()
 
     def start_source(self) -> None:
-        """First asking for whatever the profile still lacks."""
+        """Start the source. If the profile has no file or no probes yet, ask for them first."""
         profile = self._bench.profile
         if self.replay.lacks_file:
             self.replay.choose_file()
@@ -97,7 +97,7 @@ class SourcePanel(QWidget):
             self._names = list(bench.store.profiles)
             self.choice.set_options({name: name for name in self._names})
         self.choice.set_value(bench.profile.name)
-        self._probe()
+        self._check_availability()
         self.start.setText(f"{'Disconnect' if bench.on else 'Start'} ({START_KEY})")
         self.start.setEnabled(idle and (bench.on or self.available.available))
         self.choice.setEnabled(idle)
@@ -123,23 +123,25 @@ class SourcePanel(QWidget):
         if " ".join(map(sentence, cautions)) != self.cautions.text():
             self.cautions.say(*cautions)
 
-    def _probe(self) -> None:
+    def _check_availability(self) -> None:
         """Look for the driver and its devices when an instrument is chosen."""
         bench, source = self._bench, self._bench.profile.source
-        # Another computer, whose name may have come in a file, is called only when the user connects.
+        # A server's name may come from someone else's file, so contact it only when the user connects.
         wanted = source if source.is_instrument and not source.daq_server else None
-        if wanted == self._probed:
+        if wanted == self._checked_source:
             return
-        self._probed, self.available = wanted, Availability(True)
+        self._checked_source, self.available = wanted, Availability(True)
         if wanted is None:
             bench.workspace.jobs.drop(self)
         else:
-            bench.workspace.jobs.start("", lambda _: source.availability(), self._learn, owner=self, key=self)
+            bench.workspace.jobs.start(
+                "", lambda _: source.availability(), self._set_availability, owner=self, key=self
+            )
 
     def look_again(self) -> None:
-        self._probed = None
+        self._checked_source = None
         self._bench.changed.emit()
 
-    def _learn(self, available: Availability) -> None:
+    def _set_availability(self, available: Availability) -> None:
         self.available = available
         self._bench.changed.emit()

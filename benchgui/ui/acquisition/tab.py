@@ -1,4 +1,4 @@
-"""The tab: source and take on one side, the live views beside them, and the record bar below."""
+"""The Acquisition tab: settings on one side, the live views beside them, and the record bar below."""
 
 from collections.abc import Callable
 from functools import partial
@@ -12,11 +12,11 @@ from benchgui.domain import BenchError
 from benchgui.ui.acquisition.alarm_bar import ACKNOWLEDGE_KEY, RUN_KEY, AlarmBar, RequestBar
 from benchgui.ui.acquisition.bench import Bench
 from benchgui.ui.acquisition.campaign import CampaignPanel
+from benchgui.ui.acquisition.dock_hider import DockHider
 from benchgui.ui.acquisition.idle_page import IdlePage
 from benchgui.ui.acquisition.notes import NoteEdit
 from benchgui.ui.acquisition.record_bar import DISARM_KEY, RECORD_KEY, STOP_KEY, RecordBar
 from benchgui.ui.acquisition.rig_view import RIG_KEY, RigView
-from benchgui.ui.acquisition.room import ListFolder
 from benchgui.ui.acquisition.source_panel import SET_UP_KEY, START_KEY, SourcePanel
 from benchgui.ui.acquisition.take_form import SittingForm, TakeForm
 from benchgui.ui.acquisition.takes import Takes
@@ -64,10 +64,10 @@ class AcquisitionTab(QWidget):
         self.rig_view: RigView | None = None
         self._panels = (self.take_form, self.campaign, self.torque, self.watch)
         self._record_mode: QWidget = self.take_form
-        self._when_connected: Callable[[], object] | None = None
-        self._list_folder: ListFolder | None = None
+        self._pending_action: Callable[[], object] | None = None
+        self._list_hider: DockHider | None = None
         self._marker_count = 0
-        self._in_window = False
+        self._added_to_window = False
         self._page = TabPage(workspace, _SIDE_PX)
         self._lay_out()
         self._add_keys()
@@ -77,8 +77,8 @@ class AcquisitionTab(QWidget):
         self.campaign.run_wanted.connect(self._run_or_proceed)
         self.source.save_wanted.connect(self._save_played)
         self.bench.changed.connect(self._show_page)
-        self.bench.connected.connect(self._do_what_waited)
-        self.bench.store.loaded.connect(self._resume)
+        self.bench.connected.connect(self._run_pending_action)
+        self.bench.store.loaded.connect(self._resume_campaign)
         workspace.close_guards.append(self._may_close)
         workspace.closing.connect(self._close)
         self._show_mode()
@@ -113,9 +113,9 @@ class AcquisitionTab(QWidget):
         keys |= {
             f"Alt+{number}": partial(self._show_view, title) for number, title in enumerate(VIEW_TITLES, 1)
         }
-        _bind(keys | self._keys_at_the_rig(), self)
+        _bind_keys(keys | self._rig_keys(), self)
 
-    def _keys_at_the_rig(self) -> dict[str, Callable[[], object]]:
+    def _rig_keys(self) -> dict[str, Callable[[], object]]:
         return {
             RECORD_KEY: self.record_bar.record.click,
             RUN_KEY: self._run_or_proceed,
@@ -124,9 +124,9 @@ class AcquisitionTab(QWidget):
         }
 
     def showEvent(self, event: QShowEvent) -> None:
-        """A take and the torque output can be seen and stopped from every tab and dialog."""
-        if not self._in_window:
-            self._in_window, window = True, self.window()
+        """Add keys and a status lamp to the window, so that a take or the torque can be stopped anywhere."""
+        if not self._added_to_window:
+            self._added_to_window, window = True, self.window()
             stop = window.addAction(STOP_KEY, QKeySequence(STOP_KEY), self.takes.stop)
             disarm = window.addAction(DISARM_KEY, QKeySequence(DISARM_KEY), self.bench.disarm_torque)
             mark = window.addAction(MARKER_KEY, QKeySequence(MARKER_KEY), self._mark)
@@ -141,7 +141,7 @@ class AcquisitionTab(QWidget):
                 window.statusBar().insertPermanentWidget(0, self.record_bar.elsewhere)
                 self.record_bar.elsewhere.hide()
             if dock := window.findChild(QDockWidget, "sessions"):
-                self._list_folder = ListFolder(dock)
+                self._list_hider = DockHider(dock)
         self._show_page()
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -157,12 +157,12 @@ class AcquisitionTab(QWidget):
         if watching and self.watch_page is None:
             self.watch_page = WatchPage(self.takes)
         if not self.bench.on:
-            self._when_connected = None
+            self._pending_action = None
         page = self.watch_page if watching else self.display if connected else None
         self._page.show_content(page or self.idle)
         self.marker.setEnabled(connected and self.workspace.writable)
-        if self._list_folder and self.workspace.project:
-            self._list_folder.fold(page is not None and self.isVisible())
+        if self._list_hider and self.workspace.project:
+            self._list_hider.set_hidden(page is not None and self.isVisible())
 
     def _mark(self) -> None:
         if self.bench.acquisition and self.workspace.writable:
@@ -181,7 +181,7 @@ class AcquisitionTab(QWidget):
     def _open_rig_view(self) -> None:
         if self.rig_view is None and self.display:
             self.rig_view = RigView(self.takes, self.record_bar, self.alarm_bar, self.display.verdict, self)
-            _bind(self._keys_at_the_rig(), self.rig_view)
+            _bind_keys(self._rig_keys(), self.rig_view)
         if self.rig_view:
             self.rig_view.showFullScreen()
             self.rig_view.activateWindow()
@@ -207,7 +207,7 @@ class AcquisitionTab(QWidget):
         first_fields[number].setFocus()
 
     def _show_mode(self) -> None:
-        """A look at the torque does not change what Record does."""
+        """Show the chosen mode's panel. Choosing Torque does not change what Record does."""
         shown = self._panels[self.modes.currentIndex()]
         for panel in sorted(self._panels, key=lambda panel: panel is shown):
             panel.setVisible(panel is shown)
@@ -219,8 +219,8 @@ class AcquisitionTab(QWidget):
             self.campaign.set_active(shown is self.campaign)
         self._show_page()
 
-    def _resume(self) -> None:
-        """A project whose campaign is unfinished opens on it."""
+    def _resume_campaign(self) -> None:
+        """Open in Campaign mode if the project has an unfinished campaign, and otherwise in Take mode."""
         board = self.campaign.board
         unfinished = bool(self.bench.store.sitting.campaign) and board is not None and board.next is not None
         self.modes.setCurrentIndex(int(unfinished))
@@ -231,7 +231,7 @@ class AcquisitionTab(QWidget):
             self._once_connected(actions.get(self._record_mode, self._record_single))
 
     def _run_or_proceed(self) -> None:
-        """Outside the campaign, the key shows what it would run."""
+        """Answer a waiting request, or run the campaign. In another mode, only switch to Campaign."""
         if self.takes.busy:
             self.request_bar.proceed()
         elif self._record_mode is not self.campaign:
@@ -246,14 +246,15 @@ class AcquisitionTab(QWidget):
             self.workspace.save(lambda project: keep_watch_plan(project, plan))
 
     def _once_connected(self, action: Callable[[], None]) -> None:
+        """Run `action` now, or start the source and run it when the source is open."""
         if self.bench.acquisition is not None:
-            self._unless_refused(action)
+            self._run_or_report(action)
         else:
             self.source.start_source()
-            self._when_connected = partial(self._unless_refused, action) if self.bench.on else None
+            self._pending_action = partial(self._run_or_report, action) if self.bench.on else None
 
-    def _do_what_waited(self) -> None:
-        action, self._when_connected = self._when_connected, None
+    def _run_pending_action(self) -> None:
+        action, self._pending_action = self._pending_action, None
         if action:
             action()
 
@@ -271,9 +272,9 @@ class AcquisitionTab(QWidget):
             )
             notes.clear()
 
-        self._unless_refused(save)
+        self._run_or_report(save)
 
-    def _unless_refused(self, action: Callable[[], None]) -> None:
+    def _run_or_report(self, action: Callable[[], None]) -> None:
         try:
             action()
         except BenchError as error:
@@ -298,13 +299,13 @@ class AcquisitionTab(QWidget):
         self.bench.stop()
         self.bench.wait_for_torque()
         if self.torque_alert.isVisible() and not self.window().isVisible():
-            # The program must not end while it is still trying.
+            # The program must not exit while the output is still trying to write 0 V.
             self.torque_alert.exec()
         if acquisition:
             acquisition.log.save()
 
 
-def _bind(keys: dict[str, Callable[[], object]], widget: QWidget) -> None:
+def _bind_keys(keys: dict[str, Callable[[], object]], widget: QWidget) -> None:
     for key, action in keys.items():
         QShortcut(QKeySequence(key), widget, action).setAutoRepeat(False)
 

@@ -1,4 +1,4 @@
-"""What the next take is called, and how long it lasts."""
+"""The forms for the next take: its label, length and trigger."""
 
 from msgspec.structs import replace
 from PySide6.QtCore import QStringListModel
@@ -16,7 +16,7 @@ _SLOPES = {"either": "Either sign", "rising": "Rising", "falling": "Falling"}
 
 
 class SittingForm(Form):
-    """What single takes and a campaign's have in common."""
+    """The fields that single takes, campaigns and watches share."""
 
     def __init__(self, notes: NoteEdit) -> None:
         self.group, self.operator, self.notes = QLineEdit(), QLineEdit(), notes
@@ -24,7 +24,7 @@ class SittingForm(Form):
         self.group.setToolTip(tip("The sitting. A campaign uses today's date if this is empty."))
 
     def description(self) -> Description:
-        """Without the note, which finds its own take."""
+        """Return the group and operator. `NoteEdit` saves the note itself."""
         return Description(group=self.group.text().strip(), operator=self.operator.text().strip())
 
 
@@ -63,21 +63,21 @@ class TakeForm(Form):
             self.rows.setRowVisible(field, self.mode.value() == "trigger")
 
     def _follow_bench(self) -> None:
-        known, acquisition = self._bench.profile.source.suggested(), self._bench.acquisition
-        self.label.setPlaceholderText(known.label)
-        self.rows.setRowVisible(self.load, known.load_percent is None)
+        suggested, acquisition = self._bench.profile.source.suggested(), self._bench.acquisition
+        self.label.setPlaceholderText(suggested.label)
+        self.rows.setRowVisible(self.load, suggested.load_percent is None)
         self._labels.setStringList(self._bench.workspace.label_styles.labels)
         channels = acquisition.calibration.channels if acquisition else ()
         names = [channel.title for channel in channels] or ["ia"]
         self.channel.set_options({name: name for name in names})
 
     def described(self, common: Description) -> Description:
-        known = self._bench.profile.source.suggested()
+        suggested = self._bench.profile.source.suggested()
         return replace(
             common,
-            name=known.name,
-            label=self.label.text().strip() or known.label,
-            load_percent=self.load.value() if known.load_percent is None else known.load_percent,
+            name=suggested.name,
+            label=self.label.text().strip() or suggested.label,
+            load_percent=self.load.value() if suggested.load_percent is None else suggested.load_percent,
         )
 
     def plan(self) -> TakePlan:

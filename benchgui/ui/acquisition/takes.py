@@ -1,4 +1,4 @@
-"""Starting a take or a whole sequence of them, and seeing each through to the session list."""
+"""Starting and stopping takes, campaign runs and watches, and adding their sessions to the list."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,7 @@ from benchgui.workflows.acquisition import Acquisition, Take, TakeStatus, save_p
 from benchgui.workflows.campaign import judge_take
 from benchgui.workflows.unattended import CampaignRun, Sequencer
 
-Begin = Callable[[Acquisition, Project], Take]
+StartTake = Callable[[Acquisition, Project], Take]
 
 
 class Takes(QObject):
@@ -23,32 +23,33 @@ class Takes(QObject):
         self.bench, self._workspace = bench, bench.workspace
         self.take: Take | None = None
         self.sequencer: Sequencer | None = None
-        """The campaign run or the watch that is working the bench."""
+        """The running campaign or watch."""
         self.outcome = ""
-        """How the last sequence ended, until the next take."""
-        self._listed: object = None
+        """How the last campaign run or watch ended. The next take clears it."""
+        self._sequence_state: object = None
         self.title = ""
         self.last: TakeStatus | None = None
         """How the last take ended."""
-        self.in_campaign = self._stopped_by_hand = False
-        self._unlisted: Session | None = None
+        self.in_campaign = self._stopped_by_user = False
+        self._unlisted_session: Session | None = None
+        """Saved, but not yet in the workspace's session list."""
         bench.polled.connect(self._poll)
-        self._workspace.sessions_changed.connect(self._note_listing)
+        self._workspace.sessions_changed.connect(self._check_listed)
         self._workspace.failed.connect(self._stop_waiting)
 
     @property
     def busy(self) -> bool:
-        """Until the take is in the session list, a campaign cannot tell what is next."""
-        return any(each is not None for each in (self.take, self._unlisted, self.sequencer))
+        """Stays true until the take is in the session list, from which a campaign finds its next cell."""
+        return any(each is not None for each in (self.take, self._unlisted_session, self.sequencer))
 
     @property
     def flagged(self) -> bool:
-        """Whether the last take was a campaign's, and was set aside."""
+        """Whether the last take belongs to a campaign and was excluded from it."""
         session = self.last.session if self.last and self.in_campaign else None
         listed = (each for each in reversed(self._workspace.sessions) if session and each.id == session.id)
         return session is not None and next(listed, session).description.excluded
 
-    def start(self, begin: Begin, title: str, *, in_campaign: bool = False) -> None:
+    def start(self, begin: StartTake, title: str, *, in_campaign: bool = False) -> None:
         acquisition, project = self.bench.acquisition, self._workspace.project
         if self.busy or acquisition is None or project is None or not self._workspace.may_write():
             return
@@ -57,7 +58,7 @@ class Takes(QObject):
         except BenchError as error:
             self._workspace.failed.emit(error)
             return
-        self.title, self.last, self.in_campaign, self._stopped_by_hand = title, None, in_campaign, False
+        self.title, self.last, self.in_campaign, self._stopped_by_user = title, None, in_campaign, False
         self.outcome = ""
         self.bench.follow_campaign()
         self.changed.emit()
@@ -71,17 +72,17 @@ class Takes(QObject):
         self.changed.emit()
 
     def stop(self) -> None:
-        self._stopped_by_hand = True
+        self._stopped_by_user = True
         if running := self.sequencer or self.take:
             running.stop()
 
     def finish_now(self) -> None:
-        """For a project that is closing: when this returns, the take is on disk."""
+        """Stop, and block until the take is on disk. Call it before the project closes."""
         self.stop()
         if running := self.sequencer or self.take:
             running.wait()
             self._poll()
-        self.last = self._unlisted = None
+        self.last = self._unlisted_session = None
         self.outcome = ""
         self.changed.emit()
 
@@ -107,15 +108,13 @@ class Takes(QObject):
             self._finish(self.take)
 
     def _follow_sequence(self, sequencer: Sequencer) -> None:
-        """It judges its own takes, and leaves the selection to a user who may be at work in another tab."""
+        """A sequencer checks its own takes. They are not selected, as the user may be in another tab."""
         finished, take, capture = sequencer.finished, sequencer.take, sequencer.alarms.capture
         running = take if take and not take.finished else None
         self.bench.follow_campaign()
-        before, self._listed = (
-            self._listed,
-            (sequencer.take_count, capture and capture.finished and capture, finished),
-        )
-        if self._listed != before:
+        state = (sequencer.take_count, capture and capture.finished and capture, finished)
+        if state != self._sequence_state:
+            self._sequence_state = state
             self._workspace.refresh()
         if finished:
             self.sequencer, self.outcome = None, sequencer.activity
@@ -132,21 +131,21 @@ class Takes(QObject):
             if self.in_campaign:
                 self._workspace.save(lambda project: judge_take(project, session))
             self._workspace.refresh(select=[session.id])
-        if self.last.interruption and not self._stopped_by_hand:
+        if self.last.interruption and not self._stopped_by_user:
             self._workspace.failed.emit(DeviceError(f"The recording was cut short: {self.last.interruption}"))
-        self._unlisted = session
+        self._unlisted_session = session
         self.changed.emit()
 
-    def _note_listing(self) -> None:
-        waited_for = self._unlisted
-        if waited_for and any(
+    def _check_listed(self) -> None:
+        awaited = self._unlisted_session
+        if awaited and any(
             (session.id, session.segments, session.complete)
-            == (waited_for.id, waited_for.segments, waited_for.complete)
+            == (awaited.id, awaited.segments, awaited.complete)
             for session in reversed(self._workspace.sessions)
         ):
             self._stop_waiting()
 
     def _stop_waiting(self) -> None:
-        if self._unlisted:
-            self._unlisted = None
+        if self._unlisted_session:
+            self._unlisted_session = None
             self.changed.emit()

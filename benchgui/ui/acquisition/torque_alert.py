@@ -16,7 +16,7 @@ _ADVICE = (
 
 
 class TorqueAlert(QDialog):
-    """It has no parent, so that it outlasts the window."""
+    """It has no parent, so that it stays open after the main window closes."""
 
     def __init__(self, bench: Bench) -> None:
         super().__init__(None, Qt.WindowType.WindowStaysOnTopHint)
@@ -44,4 +44,4 @@ class TorqueAlert(QDialog):
             self.accept()
 
     def reject(self) -> None:
-        """Neither Escape nor the close button puts it away."""
+        """Ignore Escape and the close button."""

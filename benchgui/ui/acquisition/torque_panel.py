@@ -15,17 +15,19 @@ from benchgui.ui.widgets.notice import Notice
 from benchgui.ui.widgets.text import label, tip
 from benchgui.workflows.live.messages import arming_question
 
-_FIGURES = ("offset_v", "amplitude_v", "frequency_hz", "ramp_s", "low_limit_v", "high_limit_v")
+_REQUIRED_FIGURES = ("offset_v", "amplitude_v", "frequency_hz", "ramp_s", "low_limit_v", "high_limit_v")
 
 
 class TorquePanel(Form):
-    """Typing changes nothing on the pin: figures reach it only through Arm or Apply."""
+    """Typing does not change the output. Values are sent only by Arm or Apply."""
 
     def __init__(self, bench: Bench) -> None:
         self._bench = bench
         self._shown: TorqueSettings | None = None
         self.output = QLineEdit(placeholderText="Dev1/ao0")
-        self.figures = {key: NumberEdit() for key in _FIGURES} | {"rated_torque_v": NumberEdit("optional")}
+        self.figures = {key: NumberEdit() for key in _REQUIRED_FIGURES} | {
+            "rated_torque_v": NumberEdit("optional")
+        }
         figures = self.figures
         super().__init__(
             rows={
@@ -64,20 +66,20 @@ class TorquePanel(Form):
             self.output.setText(settings.output)
             for key, field in self.figures.items():
                 field.set_value(getattr(settings, key))
-        real = bench.acquisition is not None and bench.profile.source.is_instrument
+        has_instrument = bench.acquisition is not None and bench.profile.source.is_instrument
         self.arm.setText("Disarm" if status.armed else "Arm…")
         self.arm.setToolTip(f"Ramp down to 0 V ({DISARM_KEY})" if status.armed else "")
-        self.arm.setEnabled(status.armed or (real and status.state is not TorqueState.STOPPING))
+        self.arm.setEnabled(status.armed or (has_instrument and status.state is not TorqueState.STOPPING))
         for widget in (self.output, self.figures["low_limit_v"], self.figures["high_limit_v"]):
             widget.setEnabled(not status.armed)
         self.advice.setText(
-            "The bench needs a hardware stop." if real else "Start a DAQ or a recorder to arm it."
+            "The bench needs a hardware stop." if has_instrument else "Start a DAQ or a recorder to arm it."
         )
 
     def _apply(self) -> bool:
         figures: dict[str, Any] = {key: field.value() for key, field in self.figures.items()}
         try:
-            if any(figures[key] is None for key in _FIGURES):
+            if any(figures[key] is None for key in _REQUIRED_FIGURES):
                 raise InputError("every figure but the rated torque needs a number")
             settings = TorqueSettings(output=self.output.text().strip(), **figures)
             self._bench.use(replace(self._bench.profile, torque=settings))

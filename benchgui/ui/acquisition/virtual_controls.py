@@ -1,4 +1,4 @@
-"""The virtual bench's load, faults and way of running, which can be changed while it runs."""
+"""Controls for the virtual bench's load, faults and supply. They work while it runs."""
 
 from collections.abc import Mapping
 from typing import Any, get_args
@@ -58,7 +58,7 @@ def _show_value(box: QDoubleSpinBox, value: float) -> None:
 
 
 def _change_simulation(bench: Bench, **fields: Any) -> None:
-    """A spin box commits as it loses the focus, which may be after another source has been chosen."""
+    """Do nothing if the source is no longer virtual: a spin box may commit late, as it loses the focus."""
     if bench.profile.simulation:
         bench.change_source(**fields)
 
@@ -89,7 +89,7 @@ class VirtualControls(Form):
         )
         self.load.valueChanged.connect(lambda percent: _change_simulation(bench, load_percent=percent))
         self.faults.clicked.connect(lambda: FaultsDialog(bench, self).open())
-        self.running.clicked.connect(lambda: RunningDialog(bench, self).open())
+        self.running.clicked.connect(lambda: OperationDialog(bench, self).open())
         bench.changed.connect(self._show)
         self._show()
 
@@ -151,7 +151,7 @@ class FaultsDialog(_LiveDialog):
         self.bearing.set_value(settings.faults.bearing_defect)
 
 
-class RunningDialog(_LiveDialog):
+class OperationDialog(_LiveDialog):
     def __init__(self, bench: Bench, parent: QWidget) -> None:
         self.load_profile, self.speed_profile = _choice(_LOAD_PROFILES), _choice(_SPEED_PROFILES)
         self.load_profile.setMinimumContentsLength(max(map(len, _LOAD_PROFILES.values())) - 6)

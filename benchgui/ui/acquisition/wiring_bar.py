@@ -1,4 +1,4 @@
-"""The wiring check's offer or question, and the corrections in force."""
+"""The bar that reports wiring errors, offers to correct them, and lists the active corrections."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -22,17 +22,17 @@ _EVERY_S = 1.0
 
 
 class WiringBar(QWidget):
-    """It takes no room while the wiring is right and uncorrected."""
+    """Hidden while there is no wiring error and no correction."""
 
     def __init__(self, bench: Bench) -> None:
         super().__init__()
         self._bench = bench
         self._problem: Wiring | None = None
         self._dismissed: set[object] = set()
-        self._before: list[tuple[Correction, ...]] = []
-        self._checked: object = None
+        self._undo_stack: list[tuple[Correction, ...]] = []
+        self._checked_setup: object = None
         self.question, self.corrected = Notice(), label(tone="muted")
-        self.correct, self.dismiss = button("", self._answer), button("&Leave it", self._leave)
+        self.correct, self.dismiss = button("", self._correct), button("&Leave it", self._dismiss_current)
         self.undo = button("&Undo correction", self._undo, "The raw samples were never changed.")
         layout = QHBoxLayout(self)
         layout.setContentsMargins(8, 2, 8, 2)
@@ -46,20 +46,20 @@ class WiringBar(QWidget):
         self._show()
 
     def _reset(self) -> None:
-        self._dismissed, self._before = set(), []
+        self._dismissed, self._undo_stack = set(), []
 
     def _watch(self) -> None:
-        """An offer made for other probes or corrections must never be applied to these."""
+        """Restart the check when the set-up changes, because the old suggestion would now be wrong."""
         bench = self._bench
         checked = (bench.monitor, bench.profile.probes, bench.profile.corrections, bench.motor)
-        if checked != self._checked:
-            self._checked, self._problem = checked, None
+        if checked != self._checked_setup:
+            self._checked_setup, self._problem = checked, None
             if bench.monitor:
                 bench.monitor.watch(_TASK, partial(wiring_problem, motor=bench.motor), _EVERY_S, slow=True)
             self._show()
 
     def _collect(self) -> None:
-        outcome = self._bench.news(_TASK)
+        outcome = self._bench.new_outcome(_TASK)
         if outcome is not None and outcome.error is None:
             problem = outcome.value
             self._problem = None if problem is None or remedies(problem) in self._dismissed else problem
@@ -81,30 +81,30 @@ class WiringBar(QWidget):
         self.undo.setVisible(bool(corrections))
         self.setVisible(problem is not None or bool(corrections))
 
-    def _answer(self) -> None:
+    def _correct(self) -> None:
         if (problem := self._problem) is None:
             return
         if len(problem.readings) == 1:
-            self._take(problem, problem.readings[0])
+            self._apply(problem, problem.readings[0])
             return
-        dialog = ReadingsDialog(problem, self)
-        dialog.accepted.connect(lambda: self._take(problem, problem.readings[dialog.list.currentRow()]))
+        dialog = ExplanationsDialog(problem, self)
+        dialog.accepted.connect(lambda: self._apply(problem, problem.readings[dialog.list.currentRow()]))
         dialog.open()
 
-    def _take(self, problem: "Wiring", reading: "WiringExplanation") -> None:
+    def _apply(self, problem: "Wiring", reading: "WiringExplanation") -> None:
         if not reading.corrections:
             self._dismiss(problem)
             return
-        self._before.append(self._bench.profile.corrections)
-        self._use(self._before[-1] + reading.corrections)
+        self._undo_stack.append(self._bench.profile.corrections)
+        self._set_corrections(self._undo_stack[-1] + reading.corrections)
 
     def _undo(self) -> None:
-        self._use(self._before.pop() if self._before else ())
+        self._set_corrections(self._undo_stack.pop() if self._undo_stack else ())
 
-    def _use(self, corrections: tuple[Correction, ...]) -> None:
+    def _set_corrections(self, corrections: tuple[Correction, ...]) -> None:
         self._bench.change(lambda profile: replace(profile, corrections=corrections))
 
-    def _leave(self) -> None:
+    def _dismiss_current(self) -> None:
         if self._problem:
             self._dismiss(self._problem)
 
@@ -114,7 +114,7 @@ class WiringBar(QWidget):
         self._show()
 
 
-class ReadingsDialog(Dialog):
+class ExplanationsDialog(Dialog):
     def __init__(self, problem: "Wiring", parent: QWidget) -> None:
         super().__init__(parent.window(), "Wiring")
         self.list = QListWidget()

@@ -4,7 +4,7 @@ import pytest
 
 from benchgui.diagnosis import diagnose
 from benchgui.domain import InputError
-from benchgui.ui.acquisition.campaign.dialog import _numbers
+from benchgui.ui.acquisition.campaign.dialog import _parse_numbers
 from tests.fakes.signals import PROBES
 
 
@@ -131,13 +131,13 @@ def test_a_mistake_in_the_campaign_is_named_in_the_dialog(user):
 
 @pytest.mark.parametrize("text", ["0,12.5,40", "0, 12.5, 40", "0; 12,5; 40;", "0 % 12,5 % 40 %"])
 def test_loads_are_read_as_people_type_them(text):
-    assert _numbers(text, "load") == (0, 12.5, 40)
+    assert _parse_numbers(text, "load") == (0, 12.5, 40)
 
 
 @pytest.mark.parametrize("text", ["20,40", "full"])
 def test_loads_that_are_ambiguous_or_no_numbers_are_refused(text):
     with pytest.raises(InputError, match=text):
-        _numbers(text, "load")
+        _parse_numbers(text, "load")
 
 
 def test_a_campaign_can_be_deleted(user):

@@ -34,7 +34,7 @@ class CampaignDialog(DocumentDialog[Campaign]):
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
         self.table.setTabKeyNavigation(False)
-        self.table.cellChanged.connect(self._keep_a_row_free)
+        self.table.cellChanged.connect(self._add_empty_row)
         remove = QShortcut(QKeySequence.StandardKey.Delete, self.table, self._remove_row)
         remove.setContext(Qt.ShortcutContext.WidgetShortcut)
         rows = {
@@ -65,7 +65,7 @@ class CampaignDialog(DocumentDialog[Campaign]):
                 self.table.setItem(row, column, QTableWidgetItem(text))
         self.problem.say()
 
-    def _keep_a_row_free(self, row: int) -> None:
+    def _add_empty_row(self, row: int) -> None:
         self.table.setRowCount(max(self.table.rowCount(), row + 2))
 
     def _remove_row(self) -> None:
@@ -86,8 +86,8 @@ class CampaignDialog(DocumentDialog[Campaign]):
         return Campaign(
             name=self.name.text().strip(),
             conditions=tuple(conditions),
-            loads_percent=_numbers(self.loads.text(), "load"),
-            speeds_hz=_numbers(self.speeds.text(), "speed"),
+            loads_percent=_parse_numbers(self.loads.text(), "load"),
+            speeds_hz=_parse_numbers(self.speeds.text(), "speed"),
             seconds=self.seconds.value() or 0.0,
         )
 
@@ -103,8 +103,8 @@ class CampaignDialog(DocumentDialog[Campaign]):
             self.accept()
 
 
-def _numbers(text: str, noun: str) -> tuple[float, ...]:
-    """A comma between digits is a decimal one only in a list that is separated by semicolons or spaces."""
+def _parse_numbers(text: str, noun: str) -> tuple[float, ...]:
+    """Parse "0, 12.5, 40" or "0; 12,5; 40". Refuse "20,40", which may be one number or two."""
     words = [word for word in re.split(r"[;\s%]+|[Hh]z|,(?!\d)", text) if word]
     if len(words) == 1 and words[0].count(",") == 1:
         raise InputError(

@@ -1,4 +1,4 @@
-"""Conditions and speeds down, loads across, and in each place how many repeats are done."""
+"""The campaign's progress: a row for each condition and speed, and a column for each load."""
 
 from collections import defaultdict
 
@@ -16,7 +16,7 @@ _RECORDING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
 
 
 class CampaignGrid(QTableWidget):
-    """Each state has a sign as well as a colour."""
+    """Each square counts its finished repeats. States differ by symbol as well as by colour."""
 
     record_wanted = Signal()
 
@@ -47,7 +47,7 @@ class CampaignGrid(QTableWidget):
 
     @property
     def cell(self) -> Cell | None:
-        """In the chosen place, the first repeat still to do, or else the last."""
+        """The selected square's first unfinished repeat, or its last repeat if all are done."""
         cells, board = self._cells.get((self.currentRow(), self.currentColumn())), self._board
         if not cells or board is None:
             return None

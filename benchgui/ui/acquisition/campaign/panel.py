@@ -34,7 +34,7 @@ from benchgui.workflows.unattended import AlarmSettings, CampaignRun
 
 
 class CampaignPanel(QWidget):
-    """The grid's chosen place is what is recorded next. After each take it moves to what is still to do."""
+    """The selected cell is recorded next. After each take, the selection moves to an unfinished cell."""
 
     record_wanted = Signal()
     run_wanted = Signal()
@@ -44,13 +44,15 @@ class CampaignPanel(QWidget):
         self._bench, self._takes, self._common = bench, takes, common
         self.board: Board | None = None
         self._active = False
-        self._offered: object = None
+        self._torque_state: object = None
         self.choice, self.edit = Choice(), QToolButton()
         self.edit.setText("Edit…")
         self.edit.setToolTip("Change this campaign, or make a new one from it")
         self.grid = CampaignGrid()
         self.next, self.advice, self.flag = label(tone="heading"), label(), Notice()
-        self.keep = button("&Keep it anyway", self._keep, "Let the flagged take count for its place.")
+        self.keep = button(
+            "&Keep it anyway", self._accept_flagged, "Let the flagged take count for its place."
+        )
         self.run = button(
             f"Run all ({RUN_KEY})", self.run_wanted.emit, "Take every cell that needs no hands."
         )
@@ -73,15 +75,15 @@ class CampaignPanel(QWidget):
         self.edit.clicked.connect(self._edit)
         self.grid.record_wanted.connect(self.record_wanted)
         self.grid.currentCellChanged.connect(self._show_next)
-        bench.store.loaded.connect(self._list)
+        bench.store.loaded.connect(self._list_campaigns)
         bench.changed.connect(self._show_next)
         bench.workspace.sessions_changed.connect(self._show_board)
         bench.torque_changed.connect(self._show_next)
         takes.changed.connect(self._show_next)
-        self._list()
+        self._list_campaigns()
 
     def set_active(self, active: bool) -> None:
-        """Whether the Record key works through the campaign."""
+        """Tell the panel whether the Record key now records the campaign's cells."""
         self._active = active
         self._show_next()
 
@@ -111,21 +113,21 @@ class CampaignPanel(QWidget):
         self._takes.start_sequence(
             partial(CampaignRun, campaign=board.campaign, common=self._common(), alarms=alarms)
         )
-        if run := self._running:
+        if run := self._campaign_run:
             self._bench.store.keep_campaign(board.campaign)
             self._bench.workspace.jobs.start(
                 "", lambda _: run.space_forecast, self._bench.workspace.message.emit
             )
 
     @property
-    def _running(self) -> CampaignRun | None:
+    def _campaign_run(self) -> CampaignRun | None:
         return self._takes.sequencer if isinstance(self._takes.sequencer, CampaignRun) else None
 
     def _pause(self) -> None:
-        if run := self._running:
+        if run := self._campaign_run:
             run.paused = self.pause.isChecked()
 
-    def _list(self) -> None:
+    def _list_campaigns(self) -> None:
         store = self._bench.store
         self.choice.set_options({name: name for name in store.campaigns})
         if store.sitting.campaign in store.campaigns:
@@ -140,7 +142,7 @@ class CampaignPanel(QWidget):
     def _edit(self) -> None:
         if self.board is not None:
             dialog = CampaignDialog(self._bench, self.board.campaign, self)
-            dialog.accepted.connect(self._list)
+            dialog.accepted.connect(self._list_campaigns)
             dialog.open()
 
     def _show_board(self) -> None:
@@ -149,14 +151,14 @@ class CampaignPanel(QWidget):
         if board is not None and board != self.board:
             self.board = board
             self.grid.show_board(board)
-            coming = self._running and next(
-                (cell for cell in board.left if cell not in self._running.failed), None
+            coming = self._campaign_run and next(
+                (cell for cell in board.left if cell not in self._campaign_run.failed), None
             )
             self.grid.go_to(coming or self._flagged_just_now() or board.next)
         self._show_next()
 
     def _flagged_just_now(self) -> Cell | None:
-        """It is offered again at once, while the bench is still set for it."""
+        """Return the last take's cell if it was flagged, to repeat it while the bench is still set for it."""
         last, board = self._takes.last and self._takes.last.session, self.board
         if not last or board is None:
             return None
@@ -172,8 +174,8 @@ class CampaignPanel(QWidget):
         busy = self._takes.busy
         self.choice.setEnabled(not busy)
         self.run.setEnabled(not busy and self._bench.workspace.writable)
-        self.pause.setEnabled(self._running is not None)
-        self.pause.setChecked(self._running is not None and self._running.paused)
+        self.pause.setEnabled(self._campaign_run is not None)
+        self.pause.setChecked(self._campaign_run is not None and self._campaign_run.paused)
         self.edit.setEnabled(not busy and self._bench.workspace.writable)
         if board is not None:
             count = f"{board.done_count} of {len(board.takes)} done"
@@ -186,20 +188,20 @@ class CampaignPanel(QWidget):
         session = None if busy else self._flagged_session()
         self.flag.say(session and why_flagged(session))
         self.keep.setVisible(session is not None and session.complete)
-        self._offer_torque(cell if self._active and not busy else None)
+        self._preset_torque(cell if self._active and not busy else None)
 
-    def _offer_torque(self, cell: Cell | None) -> None:
-        """While the output is off it is set for the next cell, so that Arm offers that load and no other."""
+    def _preset_torque(self, cell: Cell | None) -> None:
+        """While the output is off, set it to the next cell's load, so that Arm applies the right load."""
         bench, torque = self._bench, self._bench.profile.torque
         off = bench.acquisition is not None and not bench.output.status.armed
-        before, self._offered = self._offered, (cell, off, torque.rated_torque_v)
-        if cell and off and torque.rated_torque_v is not None and self._offered != before:
+        before, self._torque_state = self._torque_state, (cell, off, torque.rated_torque_v)
+        if cell and off and torque.rated_torque_v is not None and self._torque_state != before:
             wanted = replace(torque, offset_v=0.0, amplitude_v=0.0)
             with suppress(InputError):  # Recording the cell tells the user that it is beyond the limits.
                 wanted = torque_for(torque, cell)
             bench.use(replace(bench.profile, torque=wanted))
 
-    def _keep(self) -> None:
+    def _accept_flagged(self) -> None:
         if (session := self._flagged_session()) is not None:
             self._bench.workspace.save(lambda project: accept(project, session))
             self._bench.workspace.refresh()

@@ -28,7 +28,7 @@ class DaqForm(SourceForm):
     def __init__(self, workspace: Workspace, settings: DaqSettings) -> None:
         self._workspace = workspace
         self._devices: dict[str, DaqDevice] = {}
-        self._saved = settings
+        self._settings = settings
         self._sensors: dict[str, Sensor] = {}
         self.device, self.about = Choice({settings.device: settings.device}), label(tone="muted")
         self.input_list, self.pick = QLineEdit(", ".join(settings.inputs)), QPushButton("Choose")
@@ -54,7 +54,7 @@ class DaqForm(SourceForm):
         self.server.editingFinished.connect(self._list_devices)
         self._menu.aboutToShow.connect(self._fill_menu)
         self._show_devices()
-        # Another computer, whose name may have come in a file, is asked only when the user says so.
+        # A server's name may come from someone else's file, so contact it only when the user asks.
         if not settings.server:
             self._list_devices()
 
@@ -63,14 +63,14 @@ class DaqForm(SourceForm):
         self._workspace.jobs.start(
             "",
             lambda _: list_daq_devices(server),
-            self._learn,
+            self._set_devices,
             on_refused=self.refused.emit,
             owner=self,
             key=DaqForm,
         )
 
-    def _learn(self, devices: list[DaqDevice]) -> None:
-        """A device that is not plugged in just now stays chosen."""
+    def _set_devices(self, devices: list[DaqDevice]) -> None:
+        """List the devices. The chosen one stays chosen even if it is unplugged."""
         self._devices = {device.name.lower(): device for device in devices}
         names, chosen = [device.name for device in devices if device.inputs], self.device.value()
         absent = {chosen: f"{chosen} (not found)"} if chosen and chosen not in names else {}
@@ -78,7 +78,7 @@ class DaqForm(SourceForm):
         self.refused.emit("" if names else "no NI device with analog inputs was found")
         self._show_devices()
 
-    def _names(self) -> list[str]:
+    def _input_names(self) -> list[str]:
         with suppress(InputError):
             return list(dict.fromkeys(parse_inputs(self.input_list.text())[0]))[:MAX_INPUTS]
         return []
@@ -87,12 +87,12 @@ class DaqForm(SourceForm):
         return self._devices.get((name.rpartition("/")[0] or self.device.value() or "").lower())
 
     def _show_devices(self) -> None:
-        devices = list(dict.fromkeys(filter(None, map(self._device_of, self._names()))))
+        devices = list(dict.fromkeys(filter(None, map(self._device_of, self._input_names()))))
         ranges_v = {volts for device in devices if device.ranges_v[1:] for volts in device.ranges_v}
         ranges_v |= set(filter(None, [self.range.value()]))
         self.range.set_options({None: "Widest", **{volts: f"±{volts:g} V" for volts in sorted(ranges_v)}})
         offered = [mode for device in devices if device.terminal_modes[1:] for mode in device.terminal_modes]
-        # Once there is a choice it is made here, so that the profile states how the bench is wired.
+        # If a device has several modes, "auto" is not offered, so that the profile records the wiring.
         modes = offered or ["auto", *(() if devices else TERMINAL_MODES)]
         modes += [self.terminals.value()] * (self.terminals.value() != "auto")
         texts = {mode: mode.upper() if "rse" in mode else mode.title() for mode in modes}
@@ -105,30 +105,32 @@ class DaqForm(SourceForm):
         self._menu.clear()
         for menu in self._menu.findChildren(QMenu):
             menu.deleteLater()
-        chosen = {(self._device_of(name), name.rpartition("/")[2].lower()): name for name in self._names()}
+        chosen = {
+            (self._device_of(name), name.rpartition("/")[2].lower()): name for name in self._input_names()
+        }
         for device in self._devices.values():
             if names := device.inputs + device.counters:
                 menu = self._menu.addMenu(caption(f"{device.name} ({device.product})"))
                 for name in names:
                     usual = name if device.name == self.device.value() else f"{device.name}/{name}"
                     action = menu.addAction(
-                        caption(name), partial(self._toggle, chosen.get((device, name), usual))
+                        caption(name), partial(self._toggle_input, chosen.get((device, name), usual))
                     )
                     action.setCheckable(True)
                     action.setChecked((device, name) in chosen)
 
-    def _toggle(self, name: str) -> None:
-        names = self._names()
+    def _toggle_input(self, name: str) -> None:
+        names = self._input_names()
         self.input_list.setText(
             ", ".join([one for one in names if one != name] + [name] * (name not in names))
         )
         self._show_devices()
 
-    def _row(self, name: str) -> InputRow:
+    def _input_row(self, name: str) -> InputRow:
         device, own_name = self._device_of(name), name.rpartition("/")[2].lower()
-        unseen = [kind for kind in SENSOR_KINDS if (kind is Counter) == own_name.startswith("ctr")]
-        kinds = (device and sensor_kinds_for(device, own_name)) or unseen
-        is_new = name not in self._saved.inputs or not self._saved.device
+        fallback_kinds = [kind for kind in SENSOR_KINDS if (kind is Counter) == own_name.startswith("ctr")]
+        kinds = (device and sensor_kinds_for(device, own_name)) or fallback_kinds
+        is_new = name not in self._settings.inputs or not self._settings.device
         usual = Thermocouple if is_new and device and device.slow and Thermocouple in kinds else kinds[0]
         sensor = self._chosen_sensor(name) or usual()
         variants = [variant for kind in kinds for variant in kind.variants()]
@@ -136,10 +138,10 @@ class DaqForm(SourceForm):
 
     def _chosen_sensor(self, name: str) -> Sensor | None:
         typed = parse_inputs(self.input_list.text())[1]
-        return self._sensors.get(name) or typed.get(name) or self._saved.sensor_on(name)
+        return self._sensors.get(name) or typed.get(name) or self._settings.sensor_on(name)
 
     def inputs(self) -> Sequence[InputRow]:
-        return [self._row(name) for name in self._names()]
+        return [self._input_row(name) for name in self._input_names()]
 
     def set_sensor(self, name: str, sensor: Sensor) -> None:
         self._sensors[name] = sensor
@@ -147,7 +149,7 @@ class DaqForm(SourceForm):
 
     def value(self) -> DaqSettings:
         inputs, _ = parse_inputs(self.input_list.text())
-        # What a module measures anyway is left unsaid.
+        # Leave out a sensor that is only the module's default.
         rows = (row for row in self.inputs() if self._chosen_sensor(row.name) or row.sensor != row.sensors[0])
         return DaqSettings(
             device=self.device.value() or "",

@@ -1,4 +1,4 @@
-"""A bench profile: its source, probes, rate and motor, and its YAML file."""
+"""The dialog that edits a bench profile: its source, probes, sample rate and motor."""
 
 from itertools import pairwise
 
@@ -21,7 +21,7 @@ from benchgui.workflows.live.benches import STOCK_PROFILES
 from benchgui.workflows.profiles import ProbeSetup, Profile, read_profile
 from benchgui.workflows.profiles.zeroing import ZERO_OVER_S, sample_inputs, zeroed
 
-_ROWS_WITHOUT_SCROLLING = 11
+_MAX_VISIBLE_ROWS = 11
 
 
 class SetupDialog(DocumentDialog[Profile]):
@@ -74,13 +74,13 @@ class SetupDialog(DocumentDialog[Profile]):
     def _show_probes(self, probes: tuple[ProbeSetup, ...] = ()) -> None:
         assert self.source is not None
         inputs, table = self.source.inputs(), self.probes.table
-        # A list that is half typed must not cost the probes that were set up.
+        # A half-typed list gives no inputs. Keep the table then, so that its probes are not lost.
         if inputs or not self._base.source.is_instrument:
             table.set_inputs(inputs, probes)
         self.probes.setVisible(self._base.source.is_instrument)
         self.probes.preset.setVisible(any(one.unit == "V" for one in table.inputs))
         row_px = table.rows[0].role.sizeHint().height() + table.grid.verticalSpacing() if table.rows else 0
-        self.probes.area.setMinimumHeight(row_px * (1 + min(max(len(inputs), 4), _ROWS_WITHOUT_SCROLLING)))
+        self.probes.area.setMinimumHeight(row_px * (1 + min(max(len(inputs), 4), _MAX_VISIBLE_ROWS)))
         self.order_focus()
         fields = [widget for row in table.rows for widget in row.widgets if not isinstance(widget, QLabel)]
         for first, second in pairwise([self.probes.preset, *fields]):
@@ -100,19 +100,19 @@ class SetupDialog(DocumentDialog[Profile]):
             now = acquisition.since(None, ZERO_OVER_S) if acquisition else sample_inputs(profile, progress)
             return zeroed(profile, now.stream, now.raw, [row]).probes[row].offset
 
-        def take(offset: float) -> None:
+        def set_offset(offset: float) -> None:
             if self.probes.table.inputs == inputs:
                 self.probes.table.edit(row, offset=offset)
 
         inputs = self.probes.table.inputs
         self.workspace.jobs.start(
-            "Taking a zero", measure, take, on_refused=self.problem.say, owner=self, key=SetupDialog
+            "Taking a zero", measure, set_offset, on_refused=self.problem.say, owner=self, key=SetupDialog
         )
 
     def _change_kind(self) -> None:
         stock, name = STOCK_PROFILES[self.kind.currentText()], self.name.text()
         if stock.source.kind != self._base.source.kind:
-            # A stock name must keep meaning its own kind of source.
+            # A stock name belongs to one kind of source, so switch to the new kind's stock profile.
             own = self.bench.store.profiles[stock.name] if name in STOCK_PROFILES else None
             self.show_value(own or replace(stock, name=name, motor=self.motor.value()))
 
@@ -143,7 +143,7 @@ class SetupDialog(DocumentDialog[Profile]):
         if taken and not self.may_replace(profile.name, bench.store.profiles):
             return False
         if bench.torque.armed and profile.name == bench.profile.name:
-            # Figures that came in a file must not reach an output that is live.
+            # Torque settings loaded from a file must never reach an armed output.
             profile = replace(profile, torque=bench.profile.torque)
         was_on = bench.on
         bench.use(profile)

@@ -1,4 +1,4 @@
-"""What is plugged into each of an instrument's inputs."""
+"""The table of probes, with one row for each input of the instrument."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -36,13 +36,13 @@ _ZERO_HELP = "Zero now: set the offset so that the input's present reading is ze
 
 @dataclass(frozen=True)
 class InputRow:
-    """What the source says of one of its inputs."""
+    """One input of the source."""
 
     name: str
     unit: str = "V"
     sensor: Sensor | None = None
     sensors: Sequence[Sensor] = ()
-    """Those to choose from; none if the source has no such setting."""
+    """The sensors to choose from. Empty if the source has no sensor setting."""
 
     @property
     def usual_roles(self) -> Sequence[Role]:
@@ -68,12 +68,9 @@ class InputTable(ChannelTable[ProbeSetup]):
         self.grid.setAlignment(Qt.AlignmentFlag.AlignTop)
 
     def set_inputs(self, inputs: Sequence[InputRow], probes: Sequence[ProbeSetup] = ()) -> None:
-        """An input keeps its probe as others come and go. A new one gets the usual role, if that is free."""
-        known = dict(
-            zip(
-                (one.name for one in (inputs if probes else self.inputs)), probes or self.probes, strict=False
-            )
-        )
+        """Show these inputs. A known input keeps its probe; a new one gets the first free usual role."""
+        names = [one.name for one in (inputs if probes else self.inputs)]
+        known = dict(zip(names, probes or self.probes, strict=False))
         kept = {one.name: known[one.name] for one in inputs if one.name in known}
         for one in inputs:
             kept.setdefault(one.name, usual_probe(one.usual_roles, kept.values()))

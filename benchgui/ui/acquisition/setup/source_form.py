@@ -1,4 +1,4 @@
-"""What the form of every kind of source provides."""
+"""The base class of the settings forms, one for each kind of source."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from benchgui.ui.widgets.fields import Form
 
 
 class SourceForm(Form):
-    """Settings that it has no field for stay as the profile has them."""
+    """Settings without a field in the form keep their value from the profile."""
 
     inputs_changed = Signal()
     refused = Signal(object)
@@ -20,8 +20,8 @@ class SourceForm(Form):
         raise NotImplementedError
 
     def inputs(self) -> Sequence[InputRow]:
-        """An instrument's inputs, each of which needs a probe."""
+        """Return the inputs that need a probe. Only instruments have any."""
         return ()
 
     def set_sensor(self, name: str, sensor: Sensor) -> None:
-        """The user has chosen one of the sensors that an input offered."""
+        """Called when the user chooses a sensor for the input `name`."""

@@ -34,7 +34,7 @@ def _words(field: QLineEdit) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\s,;]+", field.text()))
 
 
-def _whole(field: NumberEdit, what: str) -> int:
+def _whole_number(field: NumberEdit, what: str) -> int:
     if not (value := field.value() or 0.0).is_integer():
         raise InputError(f"{what} must be a whole number")
     return int(value)
@@ -72,8 +72,8 @@ class VirtualForm(SourceForm):
             noise_percent=self.noise.value() or 0.0,
             supply=replace(self._settings.supply, unbalance_percent=self.unbalance.value() or 0.0),
             direct_start_s=self.direct_start.value(),
-            tacho_pulses=_whole(self.tacho_pulses, "the tacho's pulses"),
-            gear_teeth=_whole(self.gear_teeth, "the gear's teeth"),
+            tacho_pulses=_whole_number(self.tacho_pulses, "the tacho's pulses"),
+            gear_teeth=_whole_number(self.gear_teeth, "the gear's teeth"),
             belt_order=self.belt_order.value() or 0.0,
         )
 
@@ -148,13 +148,13 @@ class RecorderForm(SourceForm):
             self.address.clear()
             self.address.addItems(addresses)
 
-    def _chosen(self) -> tuple[int, ...]:
+    def _chosen_channels(self) -> tuple[int, ...]:
         chosen = {number for number, box in self.channels.items() if box.isChecked()}
-        # A profile's file may list them in another order, which its probes follow.
+        # Keep the profile's order if the choice is unchanged, because its probes are in that order.
         return self._settings.channels if chosen == set(self._settings.channels) else tuple(sorted(chosen))
 
     def inputs(self) -> Sequence[InputRow]:
-        return [InputRow(f"CH{number}") for number in self._chosen()]
+        return [InputRow(f"CH{number}") for number in self._chosen_channels()]
 
     def value(self) -> RecorderSettings:
         if not (address := self.address.currentText().strip()):
@@ -162,7 +162,7 @@ class RecorderForm(SourceForm):
         return replace(
             self._settings,
             address=address,
-            channels=self._chosen(),
+            channels=self._chosen_channels(),
             force_trigger=self.trigger.value(),
             visa=self.visa.value(),
         )

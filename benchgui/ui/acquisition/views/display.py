@@ -1,4 +1,4 @@
-"""The live views, their meters and the rolling verdict, and the clock that draws them."""
+"""The live views, meters and rolling verdict, and the timer that redraws them."""
 
 from collections.abc import Callable
 
@@ -40,14 +40,14 @@ class Display(QWidget):
         self.feed = LiveFeed(bench)
         self.signals, self.spectrum = SignalsPanel(self.feed), SpectrumPanel(self.feed)
         self.panels: dict[str, ViewPanel | LivePanel] = {"Signals": self.signals, "Spectrum": self.spectrum}
-        """The others are built when first shown."""
+        """By title. The other panels are added when they are first shown."""
         self.wiring, self.meters, self.verdict = WiringBar(bench), MeterRow(bench), VerdictRow(bench)
         self._lay_out()
         self._clock = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._clock.timeout.connect(self.draw)
         self.tabs.currentChanged.connect(self._show_view)
         self.freeze.toggled.connect(self._freeze)
-        self.meters.measured.connect(self._hold_signals)
+        self.meters.measured.connect(self._set_meters)
         self.verdict.diagnosed.connect(self._mark_faults)
         bench.connected.connect(lambda: self.freeze.setChecked(False))
         self._show_view()
@@ -98,7 +98,7 @@ class Display(QWidget):
         if self._bench.monitor:
             self._bench.monitor.freeze(frozen)
 
-    def _hold_signals(self, meters: Meters) -> None:
+    def _set_meters(self, meters: Meters) -> None:
         self.feed.meters = meters
 
     def _mark_faults(self, diagnosis: Diagnosis | None) -> None:

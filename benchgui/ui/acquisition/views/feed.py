@@ -1,4 +1,4 @@
-"""The running bench, fed to the views."""
+"""Supplies the views with samples from the running bench."""
 
 import math
 from functools import partial
@@ -19,13 +19,13 @@ from benchgui.workflows.analysis.views import AnyView, SignalsView, Span
 from benchgui.workflows.live import HISTORY_S, History
 from benchgui.workflows.live.readings import since_zero_crossing_s
 
-# Up to this span single cycles can be told apart, and are held still as an oscilloscope would hold them.
-_LONGEST_HELD_S = 1.0
-_LONGEST_DELAY_S = 10.0
+# Up to this span, single cycles are visible, so the view is triggered like an oscilloscope's.
+_MAX_TRIGGERED_SPAN_S = 1.0
+_MAX_FILTER_LAG_S = 10.0
 
 
 class LiveFeed(Feed):
-    """Samples as recorded are drawn again for every frame. All else is worked out by the monitor."""
+    """Unprocessed signals are redrawn on every frame. Other views are computed on the monitor's thread."""
 
     live = True
 
@@ -34,9 +34,9 @@ class LiveFeed(Feed):
         self.meters = Meters()
         self.diagnosis: Diagnosis | None = None
         self._bench = bench
-        self._followed: dict[ViewPanel, ViewRequest] = {}
-        self._drawn: object = None
-        self._described: object = None
+        self._requests: dict[ViewPanel, ViewRequest] = {}
+        self._drawn_state: object = None
+        self._bench_state: object = None
         bench.changed.connect(self._follow_bench)
         bench.connected.connect(self._follow_bench)
 
@@ -59,31 +59,31 @@ class LiveFeed(Feed):
     def follow(self, panel: ViewPanel) -> None:
         self.forget(panel)
         if (monitor := self._bench.monitor) is not None:
-            self._followed[panel] = request = panel.request()
+            self._requests[panel] = request = panel.request()
             if not is_as_recorded(request.view):
                 work = partial(self._plots, request, panel.span.value(), self.motor)
                 monitor.watch(panel.title, work, panel.every_s)
 
     def forget(self, panel: ViewPanel) -> None:
-        self._followed.pop(panel, None)
-        self._drawn = None
+        self._requests.pop(panel, None)
+        self._drawn_state = None
         if self._bench.monitor is not None:
             self._bench.monitor.forget(panel.title)
 
     def draw(self) -> None:
         """Call it for every frame."""
-        for panel, request in self._followed.items():
+        for panel, request in self._requests.items():
             if is_as_recorded(request.view):
                 self._draw_now(panel, request.view)
-            elif (outcome := self._bench.news(panel.title)) is not None:
+            elif (outcome := self._bench.new_outcome(panel.title)) is not None:
                 panel.say(outcome.error) if outcome.error else panel.show_plots(outcome.value, request)
 
     def _draw_now(self, panel: ViewPanel, view: AnyView) -> None:
         if (monitor := self._bench.monitor) is None:
             return
         history, request = monitor.history, panel.request()._replace(view=view)
-        before, self._drawn = self._drawn, (history, history.count, self._bench.profile, request)
-        if self._drawn != before:
+        before, self._drawn_state = self._drawn_state, (history, history.count, self._bench.profile, request)
+        if self._drawn_state != before:
             try:
                 plots = self._plots(request, panel.span.value(), self.motor, history, monitor.calibration)
             except BenchError as error:
@@ -100,9 +100,9 @@ class LiveFeed(Feed):
     def _source(
         self, view: AnyView, span_s: float, motor: Motor, history: History, calibration: Calibration
     ) -> LiveSource:
-        """A filter needs the samples after those that it gives, so a filtered view runs late."""
-        meters, lag_s = self.meters, min(settling_s(view), _LONGEST_DELAY_S) * history.stream.continuous
-        if isinstance(view, SignalsView) and meters.frequency_hz and span_s <= _LONGEST_HELD_S:
+        """A filtered view lags behind the newest sample, because the filter needs later samples."""
+        meters, lag_s = self.meters, min(settling_s(view), _MAX_FILTER_LAG_S) * history.stream.continuous
+        if isinstance(view, SignalsView) and meters.frequency_hz and span_s <= _MAX_TRIGGERED_SPAN_S:
             supply_hz, role = meters.frequency_hz, next(iter(meters.phasors))
             lag_s = math.ceil(lag_s * supply_hz) / supply_hz
             lag_s += since_zero_crossing_s(history, calibration, supply_hz, role)
@@ -110,6 +110,6 @@ class LiveFeed(Feed):
         return LiveSource(history, calibration, motor, lag_s, self.diagnosis, markers)
 
     def _follow_bench(self) -> None:
-        before, self._described = self._described, (self._bench.monitor, self.channels, self.motor)
-        if self._described != before:
+        before, self._bench_state = self._bench_state, (self._bench.monitor, self.channels, self.motor)
+        if self._bench_state != before:
             self.changed.emit()

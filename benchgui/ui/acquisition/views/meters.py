@@ -11,7 +11,7 @@ from benchgui.workflows.live.readings import live_meters
 
 _TASK = "meters"
 _EVERY_S = 0.33
-_MIN_LETTERS = {"P": 11, "Q": 13, "THD I / V": 14}
+_MIN_WIDTH_CHARS = {"P": 11, "Q": 13, "THD I / V": 14}
 
 
 class MeterRow(QWidget):
@@ -31,7 +31,7 @@ class MeterRow(QWidget):
                 # The columns must not shift as the figures change.
                 widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
                 grid.addWidget(widget, row, column)
-            grid.setColumnStretch(column, max(len(heading), _MIN_LETTERS.get(heading, 10)))
+            grid.setColumnStretch(column, max(len(heading), _MIN_WIDTH_CHARS.get(heading, 10)))
             self.figures[heading] = figure
         bench.connected.connect(self._watch)
         self._show(Meters())
@@ -42,7 +42,7 @@ class MeterRow(QWidget):
         self._show(Meters())
 
     def draw(self) -> None:
-        if (outcome := self._bench.news(_TASK)) is not None:
+        if (outcome := self._bench.new_outcome(_TASK)) is not None:
             self._show(outcome.value or Meters())
 
     def _show(self, meters: Meters) -> None:

@@ -51,7 +51,7 @@ class LivePanel(QWidget):
             monitor.forget(self._task)
 
     def draw(self) -> None:
-        if (outcome := self.bench.news(self._task)) is None:
+        if (outcome := self.bench.new_outcome(self._task)) is None:
             return
         if outcome.error is None:
             self.show_value(outcome.value)

@@ -20,12 +20,12 @@ _MAX_AGE_S = 10.0
 
 class VerdictRow(QWidget):
     diagnosed = Signal(object)
-    """With the diagnosis, or None while there is none."""
+    """Carries the new diagnosis, or None when the verdict is cleared."""
 
     def __init__(self, bench: Bench) -> None:
         super().__init__()
         self._bench = bench
-        self._judged: object = None
+        self._bench_state: object = None
         self._outcome = AnalysisOutcome()
         self.diagnosis: Diagnosis | None = None
         self.banner, self.zones = VerdictBanner(rows=1), ZoneStrip(compact=True)
@@ -35,28 +35,28 @@ class VerdictRow(QWidget):
         layout.addWidget(self.banner)
         layout.addWidget(self.zones)
         bench.changed.connect(self._watch)
-        # The view for the rig shows it too, so it is kept up while it is hidden.
+        # The rig view shows this verdict too, so keep it up to date while this row is hidden.
         bench.polled.connect(self.draw)
 
     def _watch(self) -> None:
-        """A verdict on the bench as it was is withdrawn at once."""
+        """When the bench changes or stops, clear the old verdict at once and restart the diagnosis."""
         bench = self._bench
-        stopped = ""
+        stop_reason = ""
         if acquisition := bench.acquisition:
-            stopped = acquisition.status().error or "The motor has stopped" * acquisition.motor_stopped
-        before, self._judged = self._judged, (bench.monitor, bench.profile, stopped)
-        if bench.monitor is None or self._judged == before:
+            stop_reason = acquisition.status().error or "The motor has stopped" * acquisition.motor_stopped
+        before, self._bench_state = self._bench_state, (bench.monitor, bench.profile, stop_reason)
+        if bench.monitor is None or self._bench_state == before:
             return
-        if stopped:
+        if stop_reason:
             bench.monitor.forget(_TASK)
         else:
             bench.monitor.watch(_TASK, partial(rolling_verdict, motor=bench.motor), _EVERY_S, slow=True)
-        self._show(None, stopped or "Listening")
+        self._show(None, stop_reason or "Listening")
 
     def draw(self) -> None:
-        """On a busy computer, a verdict that has fallen behind the samples is withdrawn too."""
+        """Show the newest verdict. Clear it if it is too old, as can happen on a busy computer."""
         self._watch()
-        monitor, outcome = self._bench.monitor, self._bench.news(_TASK)
+        monitor, outcome = self._bench.monitor, self._bench.new_outcome(_TASK)
         self._outcome = outcome or self._outcome
         if monitor and monitor.age_s(self._outcome) > _MAX_AGE_S:
             if self.diagnosis is not None:
@@ -64,10 +64,10 @@ class VerdictRow(QWidget):
         elif outcome is not None:
             self._show(outcome.value, outcome.error)
 
-    def _show(self, diagnosis: Diagnosis | None, otherwise: object) -> None:
+    def _show(self, diagnosis: Diagnosis | None, reason: object) -> None:
         self.diagnosis = diagnosis
         if diagnosis is None:
-            self.banner.show_text(sentence(otherwise))
+            self.banner.show_text(sentence(reason))
         else:
             text = (
                 f"Last {diagnosis.duration_s:.0f} s{', simulated' * diagnosis.simulated}. {diagnosis.summary}"

@@ -11,8 +11,8 @@ from benchgui.workflows.unattended import AlarmSettings, Limit, WatchPlan
 from benchgui.workflows.unattended.readings import quantities_of
 from benchgui.workflows.unattended.watch import last_watch_plan, space_forecast
 
-_BOUND_PX = 50
-_TEXT_PX = 250
+_LIMIT_WIDTH_PX = 50
+_FORECAST_WIDTH_PX = 250
 
 
 class LimitRow(QWidget):
@@ -28,11 +28,11 @@ class LimitRow(QWidget):
             (self.low, self.high), (limit.low, limit.high) if limit else (None, None), strict=True
         ):
             field.set_value(value)
-            field.setFixedWidth(_BOUND_PX)
+            field.setFixedWidth(_LIMIT_WIDTH_PX)
             layout.addWidget(field)
 
     def set_options(self, options: dict[str, str], key: str) -> None:
-        """A limit on a sensor stays while its bench is not connected."""
+        """Keep `key` in the list, so that a limit on a sensor is not lost while it is disconnected."""
         self.quantity.set_options(
             {"": "Add a limit…"} | options | {key: options.get(key, key) or "Add a limit…"}
         )
@@ -136,9 +136,9 @@ class WatchForm(Form):
         for field in (row.quantity, row.low, row.high):
             QWidget.setTabOrder(before, field)
             before = field
-        row.quantity.chosen.connect(self._keep_a_row_free)
+        row.quantity.chosen.connect(self._add_empty_row)
 
-    def _keep_a_row_free(self) -> None:
+    def _add_empty_row(self) -> None:
         if all(row.quantity.value() for row in self.limits):
             self._add_row(None)
 
@@ -162,15 +162,15 @@ class WatchForm(Form):
             workspace.jobs.start(
                 "",
                 lambda _: space_forecast(plan, project, acquisition.stream),
-                self._say,
+                self._set_forecast,
                 owner=self,
                 key=self,
             )
         else:
-            self._say("Start the source to see how much disk the watch needs.")
+            self._set_forecast("Start the source to see how much disk the watch needs.")
 
-    def _say(self, text: str) -> None:
-        """A form that is short of room would cut the wrapped lines off, where it should scroll."""
+    def _set_forecast(self, text: str) -> None:
+        """Reserve the height of the wrapped text, so that a crowded form scrolls and does not clip it."""
         self.forecast.setMinimumHeight(0)
         self.forecast.setText(text)
-        self.forecast.setMinimumHeight(self.forecast.heightForWidth(_TEXT_PX))
+        self.forecast.setMinimumHeight(self.forecast.heightForWidth(_FORECAST_WIDTH_PX))

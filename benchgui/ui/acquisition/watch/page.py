@@ -28,12 +28,12 @@ _SPANS = {
     math.inf: "Everything",
 }
 _SETTING = "watch/measurements"
-_FIRST_CHOICE = "current_a\ninput_power_w\ncurrent_unbalance_percent"
+_DEFAULT_MEASUREMENTS = "current_a\ninput_power_w\ncurrent_unbalance_percent"
 _MAX_CHARTS = 5
 _MIN_SPAN_S = 60.0
 _MAX_TIME_S = 2.0**32
 _REFRESH_MS = 2000
-_EMPTY = "Start a watch (F9), or run a campaign. Its measurements are kept and drawn here."
+_EMPTY_TEXT = "Start a watch (F9), or run a campaign. Its measurements are kept and drawn here."
 
 
 class _Contents(NamedTuple):
@@ -48,7 +48,7 @@ class WatchPage(LazyWidget):
 
     def __init__(self, takes: Takes) -> None:
         super().__init__(takes.bench.workspace)
-        self._chosen = str(settings().value(_SETTING, _FIRST_CHOICE)).splitlines()
+        self._chosen = str(settings().value(_SETTING, _DEFAULT_MEASUREMENTS)).splitlines()
         self._contents = _Contents([], [], [], [])
         self._zoom: tuple[PlotView, Range] | None = None
         self.choose, self.span = QPushButton("Measurements"), Choice(_SPANS)
@@ -89,12 +89,14 @@ class WatchPage(LazyWidget):
     def refresh(self) -> None:
         if project := self.workspace.project:
             zoom_s = self._zoom[1] if self._zoom else None
-            read = partial(_read, project, self._chosen, self.span.value(), zoom_s, self.workspace.sessions)
+            read = partial(
+                _read_contents, project, self._chosen, self.span.value(), zoom_s, self.workspace.sessions
+            )
             self.workspace.jobs.start("", read, self._show, owner=self, key=self)
 
     def _show(self, contents: _Contents) -> None:
         self._contents = contents
-        plots = contents.plots or [Plot(placeholder=_EMPTY)]
+        plots = contents.plots or [Plot(placeholder=_EMPTY_TEXT)]
         while len(self.views) < len(plots):
             self.views.append(view := PlotView(self.workspace))
             self._charts.addWidget(view, 1)
@@ -131,7 +133,7 @@ class WatchPage(LazyWidget):
         self.invalidate()
 
 
-def _read(
+def _read_contents(
     project: Project,
     chosen: list[str],
     span_s: float,
