@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from benchgui.domain import BenchError, Description, DeviceError, Motor
+from benchgui.domain import BenchError, Channel, Description, DeviceError, Motor
 from benchgui.instruments import TorqueOutput, TorqueState
 from benchgui.ui.acquisition.profile_store import ProfileStore
 from benchgui.ui.workspace import Workspace
@@ -65,6 +65,14 @@ class Bench(QObject):
     @property
     def motor(self) -> Motor:
         return self.acquisition.described(Description()).motor if self.acquisition else self.profile.motor
+
+    @property
+    def channels(self) -> tuple[Channel, ...]:
+        return self.acquisition.calibration.channels if self.acquisition else ()
+
+    @property
+    def simulated(self) -> bool:
+        return self.acquisition is not None and self.acquisition.stream.provenance.simulated
 
     def new_outcome(self, name: str) -> AnalysisOutcome | None:
         """Return a live analysis's outcome if there is a new one. Report any unexpected error in it."""

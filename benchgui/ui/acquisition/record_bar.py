@@ -62,7 +62,7 @@ class RecordBar(QWidget):
     def _show(self) -> None:
         bench, takes = self._bench, self._takes
         self.record.setEnabled(bench.workspace.writable and bench.store.ready and takes.sequencer is None)
-        self.stop.setEnabled(takes.take is not None or takes.sequencer is not None)
+        self.stop.setEnabled(takes.running is not None)
         self.state.show_state(*self._state())
         torque_colour = _TORQUE_COLOURS.get(bench.torque.state, "warn")
         self.torque.show_state(torque_text(bench.torque, bench.profile.torque), torque_colour)
@@ -76,11 +76,8 @@ class RecordBar(QWidget):
             status = takes.take.status()
             fraction = status.recorded_s / status.planned_s if status.planned_s else 0.0
             waiting = status.state in (TakeState.SETTLING, TakeState.WAITING)
-            return (
-                take_text(status, takes.take.plan, takes.title) + progress,
-                "warn" if waiting else "alarm",
-                fraction,
-            )
+            text = take_text(status, takes.take.plan, takes.title) + progress
+            return text, "warn" if waiting else "alarm", fraction
         if takes.sequencer:
             return takes.sequencer.activity.rstrip(".") + progress, "accent", 0
         if takes.outcome:
@@ -94,9 +91,12 @@ class RecordBar(QWidget):
         return "Not recording" if workspace.writable else "The project is open for reading only.", "muted", 0
 
     def _show_in_status_bar(self) -> None:
-        lamps = [self.torque] * (self._bench.torque.state is not TorqueState.OFF)
-        lamps += [self._alarm] * bool(self._alarm.text)
-        lamps += [self.state] * self.stop.isEnabled()
+        is_lit = {
+            self.torque: self._bench.torque.state is not TorqueState.OFF,
+            self._alarm: bool(self._alarm.text),
+            self.state: self.stop.isEnabled(),
+        }
+        lamps = [lamp for lamp, lit in is_lit.items() if lit]
         if self.elsewhere.parentWidget() is not None:
             self.elsewhere.setVisible(bool(lamps) and not self.isVisible())
         if lamps:

@@ -68,7 +68,7 @@ class RecorderControls(Form):
         settings, recorder, workspace = self._bench.profile.source, self._recorder, self._bench.workspace
         if not isinstance(settings, RecorderSettings):
             return
-        idle = self._takes.take is None and self._takes.sequencer is None
+        idle = self._takes.running is None
         self.mode.set_value(settings.mode)
         self.mode.setEnabled(idle)
         for widget in self._connected_rows:

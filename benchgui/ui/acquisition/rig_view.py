@@ -137,9 +137,9 @@ class RigView(QDialog):
             monitor.forget(_TASK)
 
     def _choose(self, number: int) -> None:
-        acquisition, menu = self._bench.acquisition, QMenu(self)
+        menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for key, quantity in quantities_of(acquisition.calibration.channels if acquisition else ()).items():
+        for key, quantity in quantities_of(self._bench.channels).items():
             menu.addAction(caption(quantity.heading), partial(self._show_quantity, number, key))
         menu.popup(self.meters[number].mapToGlobal(self.meters[number].rect().center()))
 
@@ -159,10 +159,8 @@ class RigView(QDialog):
         for key, meter in zip(self._quantity_keys, self.meters, strict=True):
             quantity = quantity_named(key)
             value = figures[key] * quantity.factor if key in figures else None
-            about = "≈" * bool(
-                acquisition and value is not None and is_estimated(key, acquisition.calibration.channels)
-            )
-            meter.show_text(about + meter_figure(value), heading=quantity.heading)
+            prefix = "≈" if value is not None and is_estimated(key, bench.channels) else ""
+            meter.show_text(prefix + meter_figure(value), heading=quantity.heading)
         banner, diagnosis = self._verdict.banner, self._verdict.diagnosis
         verdict = banner.text if diagnosis is None else diagnosis.summary
         if diagnosis is not None and not diagnosis.findings:
@@ -177,7 +175,7 @@ class RigView(QDialog):
         elif request:
             self.alarm.show_text(request.text, (SOLID_COLOURS["request"], "#FFFFFF"))
         state = self._record_bar.state
-        simulated = "Simulated · " if acquisition and acquisition.stream.provenance.simulated else ""
+        simulated = "Simulated · " if bench.simulated else ""
         self.state.show_text(
             simulated + state.text, (_PLAIN[0], "bad" if state.colour == "alarm" else "muted")
         )

@@ -63,15 +63,10 @@ class SourcePanel(QWidget):
         self.replay.set_up_wanted.connect(self.open_set_up)
         self._show()
 
-    @property
-    def _idle(self) -> bool:
-        """A campaign run or a watch works the bench between its takes too."""
-        return self._takes.take is None and self._takes.sequencer is None
-
     def start_or_stop(self) -> None:
         if not self._bench.on:
             self.start_source()
-        elif self._idle:
+        elif self._takes.running is None:
             self._bench.stop()
 
     def start_source(self) -> None:
@@ -91,7 +86,7 @@ class SourcePanel(QWidget):
         dialog.open()
 
     def _show(self) -> None:
-        bench, idle = self._bench, self._idle
+        bench, idle = self._bench, self._takes.running is None
         source = bench.profile.source
         if self._names != list(bench.store.profiles):
             self._names = list(bench.store.profiles)
@@ -109,12 +104,11 @@ class SourcePanel(QWidget):
 
     def _show_stream(self) -> None:
         acquisition = self._bench.acquisition
+        about = ""
         if acquisition:
             about = stream_text(acquisition)
-        else:
-            about = (
-                sentence(self.available.detail) if self.available.available and self.available.detail else ""
-            )
+        elif self.available.available and self.available.detail:
+            about = sentence(self.available.detail)
         if self._bench.profile.source.is_instrument:
             about = f"{about}\n{UNTRIED_ON_HARDWARE}".strip()
         self.about.setText(about)

@@ -148,10 +148,8 @@ class AcquisitionTab(QWidget):
         self._show_page()
 
     def _show_page(self) -> None:
-        connected, watching = (
-            self.bench.acquisition is not None,
-            self._panels[self.modes.currentIndex()] is self.watch,
-        )
+        connected = self.bench.acquisition is not None
+        watching = self._panels[self.modes.currentIndex()] is self.watch
         if self.bench.on and self.display is None:
             self.display = Display(self.bench)
         if watching and self.watch_page is None:

@@ -63,12 +63,11 @@ class TakeForm(Form):
             self.rows.setRowVisible(field, self.mode.value() == "trigger")
 
     def _follow_bench(self) -> None:
-        suggested, acquisition = self._bench.profile.source.suggested(), self._bench.acquisition
+        suggested = self._bench.profile.source.suggested()
         self.label.setPlaceholderText(suggested.label)
         self.rows.setRowVisible(self.load, suggested.load_percent is None)
         self._labels.setStringList(self._bench.workspace.label_styles.labels)
-        channels = acquisition.calibration.channels if acquisition else ()
-        names = [channel.title for channel in channels] or ["ia"]
+        names = [channel.title for channel in self._bench.channels] or ["ia"]
         self.channel.set_options({name: name for name in names})
 
     def described(self, common: Description) -> Description:

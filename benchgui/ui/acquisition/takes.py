@@ -38,9 +38,14 @@ class Takes(QObject):
         self._workspace.failed.connect(self._stop_waiting)
 
     @property
+    def running(self) -> Sequencer | Take | None:
+        """The campaign run or watch, even between its takes; otherwise the single take."""
+        return self.sequencer or self.take
+
+    @property
     def busy(self) -> bool:
         """Stays true until the take is in the session list, from which a campaign finds its next cell."""
-        return any(each is not None for each in (self.take, self._unlisted_session, self.sequencer))
+        return self.running is not None or self._unlisted_session is not None
 
     @property
     def flagged(self) -> bool:
@@ -73,13 +78,13 @@ class Takes(QObject):
 
     def stop(self) -> None:
         self._stopped_by_user = True
-        if running := self.sequencer or self.take:
+        if running := self.running:
             running.stop()
 
     def finish_now(self) -> None:
         """Stop, and block until the take is on disk. Call it before the project closes."""
         self.stop()
-        if running := self.sequencer or self.take:
+        if running := self.running:
             running.wait()
             self._poll()
         self.last = self._unlisted_session = None

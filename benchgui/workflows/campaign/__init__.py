@@ -12,7 +12,13 @@ from benchgui.workflows.campaign.grid import (
     read_campaign,
 )
 from benchgui.workflows.campaign.judging import accept, judge_take, why_flagged
-from benchgui.workflows.campaign.running import instruction, record_cell, rotor_to_mount, torque_for
+from benchgui.workflows.campaign.running import (
+    instruction,
+    record_cell,
+    rotor_to_mount,
+    torque_for,
+    torque_or_zero,
+)
 
 __all__ = [
     "Board",
@@ -32,5 +38,6 @@ __all__ = [
     "record_cell",
     "rotor_to_mount",
     "torque_for",
+    "torque_or_zero",
     "why_flagged",
 ]

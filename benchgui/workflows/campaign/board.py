@@ -39,6 +39,10 @@ class Board:
             return CellState.OPEN
         return CellState.DONE if _counts(session) else CellState.FLAGGED
 
+    def flagged_cell_of(self, session: Session) -> Cell | None:
+        cells = (cell for cell, take in self.takes.items() if take and take.id == session.id)
+        return next((cell for cell in cells if self.state(cell) is CellState.FLAGGED), None)
+
     @property
     def done_count(self) -> int:
         return sum(self.state(cell) is CellState.DONE for cell in self.takes)

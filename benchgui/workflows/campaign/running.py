@@ -1,5 +1,6 @@
 """Setting the bench up for a campaign's cell, and recording it."""
 
+from contextlib import suppress
 from datetime import date
 
 from msgspec.structs import replace
@@ -103,6 +104,14 @@ def torque_for(torque: TorqueSettings, cell: Cell) -> TorqueSettings:
         amplitude_v=faults.oscillation_percent * abs(volts_a_percent) if faults else 0.0,
         frequency_hz=faults.oscillation_hz if faults else torque.frequency_hz,
     )
+
+
+def torque_or_zero(torque: TorqueSettings, cell: Cell) -> TorqueSettings:
+    """Return the cell's torque reference, or 0 V if that would be beyond the limits."""
+    settings = replace(torque, offset_v=0.0, amplitude_v=0.0)
+    with suppress(InputError):
+        settings = torque_for(torque, cell)
+    return settings
 
 
 def rotor_to_mount(board: Board, cell: Cell, profile: Profile) -> str:

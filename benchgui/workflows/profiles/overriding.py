@@ -1,4 +1,4 @@
-"""A profile with some of it replaced, as by the command line's options."""
+"""A profile with some of it replaced, by the command line's options or in the set-up dialog."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from benchgui.domain import InputError, Role
+from benchgui.domain.roles import ELECTRICAL
 from benchgui.formats.choices import NO_ROLE, SKIP, ReadChoices
 from benchgui.instruments import SourceSettings, VirtualSettings
 from benchgui.simulation import CONDITIONS, Faults
@@ -24,6 +25,25 @@ def with_source(profile: Profile, named: SourceSettings) -> Profile:
     profile = replace(profile, source=named.with_channels(roles, range(len(roles))) if roles else named)
     # The simulation gives amperes and volts, correctly wired: only the roles carry over.
     return replace(profile, probes=(), corrections=()) if profile.simulation else profile
+
+
+def with_setup(
+    profile: Profile, source: SourceSettings, probes: tuple[ProbeSetup, ...], **fields: Any
+) -> Profile:
+    """Replace the source, probes and other fields. Drop wiring corrections that no longer apply.
+
+    Empty `probes` keeps the old ones if the source gives the same signals.
+    """
+    same_signals = not profile.needs_reopening_for(replace(profile, source=source))
+    probes = probes or (profile.probes if same_signals else ())
+    same_wiring = _wiring_of(probes) == _wiring_of(profile.probes) and (same_signals or bool(probes))
+    corrections = profile.corrections if same_wiring else ()
+    return replace(profile, source=source, probes=probes, corrections=corrections, **fields)
+
+
+def _wiring_of(probes: tuple[ProbeSetup, ...]) -> list[tuple[Role | None, float]]:
+    """Return the settings that the wiring corrections depend on. Names and offsets are not among them."""
+    return [(probe.role, probe.factor) for probe in probes if probe.role in ELECTRICAL]
 
 
 def as_described(source: VirtualSettings, label: str, load_percent: float | None) -> VirtualSettings:

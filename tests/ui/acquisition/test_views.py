@@ -161,7 +161,7 @@ def test_a_saved_model_places_the_running_motor_or_says_it_is_unlike_any(user, p
         user.press("Alt+8")
         panel = display.panels["Model"]
         user.wait(lambda: panel.answer.text.startswith(answer))  # noqa: B023
-        assert [points.name for points in layers(panel.views[0], Points)] == ["HM", "3BB", "now"]
+        assert [points.name for points in layers(panel.view, Points)] == ["HM", "3BB", "now"]
 
 
 @pytest.mark.parametrize("inverted", [False, True])

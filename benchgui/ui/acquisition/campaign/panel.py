@@ -1,14 +1,13 @@
 """The current campaign: its grid, what is next, and what was wrong with a flagged take."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QToolButton, QVBoxLayout, QWidget
 
-from benchgui.domain import Description, InputError, Session
+from benchgui.domain import Description, Session
 from benchgui.ui.acquisition.alarm_bar import RUN_KEY
 from benchgui.ui.acquisition.bench import Bench
 from benchgui.ui.acquisition.campaign.dialog import CampaignDialog
@@ -27,7 +26,7 @@ from benchgui.workflows.campaign import (
     instruction,
     record_cell,
     rotor_to_mount,
-    torque_for,
+    torque_or_zero,
     why_flagged,
 )
 from benchgui.workflows.unattended import AlarmSettings, CampaignRun
@@ -159,11 +158,8 @@ class CampaignPanel(QWidget):
 
     def _flagged_just_now(self) -> Cell | None:
         """Return the last take's cell if it was flagged, to repeat it while the bench is still set for it."""
-        last, board = self._takes.last and self._takes.last.session, self.board
-        if not last or board is None:
-            return None
-        cells = (cell for cell, session in board.takes.items() if session and session.id == last.id)
-        return next((cell for cell in cells if board.state(cell) is CellState.FLAGGED), None)
+        session = self._takes.last and self._takes.last.session
+        return self.board.flagged_cell_of(session) if self.board and session else None
 
     def _flagged_session(self) -> Session | None:
         board, cell = self.board, self.grid.cell
@@ -196,10 +192,8 @@ class CampaignPanel(QWidget):
         off = bench.acquisition is not None and not bench.output.status.armed
         before, self._torque_state = self._torque_state, (cell, off, torque.rated_torque_v)
         if cell and off and torque.rated_torque_v is not None and self._torque_state != before:
-            wanted = replace(torque, offset_v=0.0, amplitude_v=0.0)
-            with suppress(InputError):  # Recording the cell tells the user that it is beyond the limits.
-                wanted = torque_for(torque, cell)
-            bench.use(replace(bench.profile, torque=wanted))
+            # A load beyond the limits is reported when the cell is recorded.
+            bench.use(replace(bench.profile, torque=torque_or_zero(torque, cell)))
 
     def _accept_flagged(self) -> None:
         if (session := self._flagged_session()) is not None:

@@ -5,8 +5,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QWidget
 
-from benchgui.domain import InputError, Progress, Role
-from benchgui.domain.roles import ELECTRICAL
+from benchgui.domain import InputError, Progress
 from benchgui.instruments import SOURCE_KINDS
 from benchgui.ui.acquisition.bench import Bench
 from benchgui.ui.acquisition.document_dialog import DocumentDialog
@@ -19,6 +18,7 @@ from benchgui.ui.widgets.motor_choice import MotorChoice
 from benchgui.ui.widgets.text import tip
 from benchgui.workflows.live.benches import STOCK_PROFILES
 from benchgui.workflows.profiles import ProbeSetup, Profile, read_profile
+from benchgui.workflows.profiles.overriding import with_setup
 from benchgui.workflows.profiles.zeroing import ZERO_OVER_S, sample_inputs, zeroed
 
 _MAX_VISIBLE_ROWS = 11
@@ -118,24 +118,13 @@ class SetupDialog(DocumentDialog[Profile]):
 
     def value(self) -> Profile:
         assert self.source is not None
-        name, source, base = self.name.text().strip(), self.source.value(), self._base
+        name, source = self.name.text().strip(), self.source.value()
         if not name:
             raise InputError("give the profile a name")
         if name in STOCK_PROFILES and STOCK_PROFILES[name].source.kind != source.kind:
             raise InputError(f"{name} is the name of another source; choose a different one")
-        # A file's own set-up, or the simulation, gives the roles where there is no table of probes.
-        same_signals = not base.needs_reopening_for(replace(base, source=source))
-        probes = self.probes.table.probes or (base.probes if same_signals else ())
-        same_wiring = _wiring_of(probes) == _wiring_of(base.probes) and (same_signals or bool(probes))
-        return replace(
-            base,
-            name=name,
-            source=source,
-            rate_hz=self.rate.value() or 0.0,
-            probes=probes,
-            corrections=base.corrections if same_wiring else (),
-            motor=self.motor.value(),
-        )
+        probes, rate_hz = self.probes.table.probes, self.rate.value() or 0.0
+        return with_setup(self._base, source, probes, name=name, rate_hz=rate_hz, motor=self.motor.value())
 
     def keep(self, profile: Profile) -> bool:
         bench = self.bench
@@ -157,8 +146,3 @@ class SetupDialog(DocumentDialog[Profile]):
             store.delete_profile(name)
             self.bench.use(store.last_profile)
             self.reject()
-
-
-def _wiring_of(probes: tuple[ProbeSetup, ...]) -> list[tuple[Role | None, float]]:
-    """Return the settings that the wiring corrections depend on. Names and offsets are not among them."""
-    return [(probe.role, probe.factor) for probe in probes if probe.role in ELECTRICAL]

@@ -1,7 +1,5 @@
 """The live views, meters and rolling verdict, and the timer that redraws them."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTabBar, QVBoxLayout, QWidget
@@ -12,7 +10,6 @@ from benchgui.ui.acquisition.bench import Bench
 from benchgui.ui.acquisition.views.feed import LiveFeed
 from benchgui.ui.acquisition.views.meters import MeterRow
 from benchgui.ui.acquisition.views.model import ModelPanel
-from benchgui.ui.acquisition.views.panel import LivePanel
 from benchgui.ui.acquisition.views.verdict import VerdictRow
 from benchgui.ui.acquisition.wiring_bar import WiringBar
 from benchgui.ui.views.panel import ViewPanel
@@ -21,8 +18,7 @@ from benchgui.ui.views.panels import PANELS, SignalsPanel, SpectrumPanel
 FREEZE_KEY = "F6"
 FRAME_MS = 31
 _VIEWS = {panel.title: panel for panel in PANELS}
-_LIVE_ONLY: dict[str, Callable[[Bench], LivePanel]] = {"Model": ModelPanel}
-VIEW_TITLES = ("Overview", *_VIEWS, *_LIVE_ONLY)
+VIEW_TITLES = ("Overview", *_VIEWS, "Model")
 
 
 class Display(QWidget):
@@ -39,7 +35,7 @@ class Display(QWidget):
         self.freeze.setToolTip(f"Hold the plots still, to zoom into them. Recording goes on. ({FREEZE_KEY})")
         self.feed = LiveFeed(bench)
         self.signals, self.spectrum = SignalsPanel(self.feed), SpectrumPanel(self.feed)
-        self.panels: dict[str, ViewPanel | LivePanel] = {"Signals": self.signals, "Spectrum": self.spectrum}
+        self.panels: dict[str, ViewPanel | ModelPanel] = {"Signals": self.signals, "Spectrum": self.spectrum}
         """By title. The other panels are added when they are first shown."""
         self.wiring, self.meters, self.verdict = WiringBar(bench), MeterRow(bench), VerdictRow(bench)
         self._lay_out()
@@ -76,9 +72,7 @@ class Display(QWidget):
     def _show_view(self) -> None:
         title = VIEW_TITLES[self.tabs.currentIndex()]
         if title != "Overview" and title not in self.panels:
-            self.panels[title] = (
-                _VIEWS[title](self.feed) if title in _VIEWS else _LIVE_ONLY[title](self._bench)
-            )
+            self.panels[title] = _VIEWS[title](self.feed) if title in _VIEWS else ModelPanel(self._bench)
             self._plots.addWidget(self.panels[title], 1)
         wanted = ("Signals", "Spectrum") if title == "Overview" else (title,)
         self.signals.set_brief(title == "Overview")
@@ -90,7 +84,7 @@ class Display(QWidget):
         self.verdict.draw()
         self.feed.draw()
         for panel in self.panels.values():
-            if isinstance(panel, LivePanel) and panel.isVisible():
+            if isinstance(panel, ModelPanel) and panel.isVisible():
                 panel.draw()
 
     def _freeze(self, frozen: bool) -> None:

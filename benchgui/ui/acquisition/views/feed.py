@@ -1,6 +1,5 @@
 """Supplies the views with samples from the running bench."""
 
-import math
 from functools import partial
 
 from benchgui.diagnosis import Diagnosis
@@ -17,7 +16,7 @@ from benchgui.workflows.analysis.sources import ViewSource
 from benchgui.workflows.analysis.traces import is_as_recorded
 from benchgui.workflows.analysis.views import AnyView, SignalsView, Span
 from benchgui.workflows.live import HISTORY_S, History
-from benchgui.workflows.live.readings import since_zero_crossing_s
+from benchgui.workflows.live.readings import triggered_lag_s
 
 # Up to this span, single cycles are visible, so the view is triggered like an oscilloscope's.
 _MAX_TRIGGERED_SPAN_S = 1.0
@@ -42,7 +41,7 @@ class LiveFeed(Feed):
 
     @property
     def channels(self) -> tuple[Channel, ...]:
-        return self._bench.acquisition.calibration.channels if self._bench.acquisition else ()
+        return self._bench.channels
 
     @property
     def motor(self) -> Motor:
@@ -76,7 +75,10 @@ class LiveFeed(Feed):
             if is_as_recorded(request.view):
                 self._draw_now(panel, request.view)
             elif (outcome := self._bench.new_outcome(panel.title)) is not None:
-                panel.say(outcome.error) if outcome.error else panel.show_plots(outcome.value, request)
+                if outcome.error:
+                    panel.say(outcome.error)
+                else:
+                    panel.show_plots(outcome.value, request)
 
     def _draw_now(self, panel: ViewPanel, view: AnyView) -> None:
         if (monitor := self._bench.monitor) is None:
@@ -101,11 +103,9 @@ class LiveFeed(Feed):
         self, view: AnyView, span_s: float, motor: Motor, history: History, calibration: Calibration
     ) -> LiveSource:
         """A filtered view lags behind the newest sample, because the filter needs later samples."""
-        meters, lag_s = self.meters, min(settling_s(view), _MAX_FILTER_LAG_S) * history.stream.continuous
-        if isinstance(view, SignalsView) and meters.frequency_hz and span_s <= _MAX_TRIGGERED_SPAN_S:
-            supply_hz, role = meters.frequency_hz, next(iter(meters.phasors))
-            lag_s = math.ceil(lag_s * supply_hz) / supply_hz
-            lag_s += since_zero_crossing_s(history, calibration, supply_hz, role)
+        lag_s = min(settling_s(view), _MAX_FILTER_LAG_S) if history.stream.continuous else 0.0
+        if isinstance(view, SignalsView) and span_s <= _MAX_TRIGGERED_SPAN_S:
+            lag_s = triggered_lag_s(history, calibration, self.meters, lag_s)
         markers = monitor.markers() if (monitor := self._bench.monitor) else ()
         return LiveSource(history, calibration, motor, lag_s, self.diagnosis, markers)
 

@@ -24,10 +24,9 @@ class LimitRow(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(4)
         layout.addWidget(self.quantity, 1)
-        for field, value in zip(
-            (self.low, self.high), (limit.low, limit.high) if limit else (None, None), strict=True
-        ):
-            field.set_value(value)
+        self.low.set_value(limit.low if limit else None)
+        self.high.set_value(limit.high if limit else None)
+        for field in (self.low, self.high):
             field.setFixedWidth(_LIMIT_WIDTH_PX)
             layout.addWidget(field)
 
@@ -143,8 +142,7 @@ class WatchForm(Form):
             self._add_row(None)
 
     def _options(self) -> dict[str, str]:
-        channels = self._bench.acquisition.calibration.channels if self._bench.acquisition else ()
-        return {key: quantity.heading for key, quantity in quantities_of(channels).items()}
+        return {key: quantity.heading for key, quantity in quantities_of(self._bench.channels).items()}
 
     def _follow_bench(self) -> None:
         self.label.setPlaceholderText(self._bench.profile.source.suggested().label)
