@@ -4,6 +4,7 @@ import pytest
 
 from benchgui.domain import BenchError
 from benchgui.project import Project
+from benchgui.ui.diagnosis import DiagnosisTab
 from benchgui.ui.shell.window import MainWindow
 from benchgui.ui.workspace import Workspace
 
@@ -56,3 +57,20 @@ def _watched(value, workspace, close):
 def settle(qtbot):
     """Wait until a workspace has no job running and no edit unwritten."""
     return lambda workspace: qtbot.waitUntil(lambda: workspace.idle, timeout=120_000)
+
+
+@pytest.fixture
+def open_diagnosis_tab(qtbot, workspace, settle):
+    """Show the Diagnosis tab, after `fill(project)` has added its sessions."""
+
+    def open_tab(fill):
+        fill(workspace.project)
+        workspace.refresh()
+        settle(workspace)
+        tab = DiagnosisTab(workspace)
+        qtbot.addWidget(tab)
+        tab.resize(1000, 660)
+        tab.show()
+        return tab
+
+    return open_tab

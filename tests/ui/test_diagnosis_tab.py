@@ -29,15 +29,8 @@ from tests.pointing import position_of
 
 
 @pytest.fixture
-def tab(qtbot, workspace, settle):
-    fill(workspace.project)
-    workspace.refresh()
-    settle(workspace)
-    tab = DiagnosisTab(workspace)
-    qtbot.addWidget(tab)
-    tab.resize(1000, 660)
-    tab.show()
-    return tab
+def tab(open_diagnosis_tab):
+    return open_diagnosis_tab(fill)
 
 
 @pytest.fixture

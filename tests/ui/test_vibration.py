@@ -5,7 +5,6 @@ from benchgui.domain import Role
 from benchgui.plots.diagnosis import evidence_plots
 from benchgui.plots.spec import Curve, Points
 from benchgui.simulation import CONDITIONS, VirtualBench, simulate
-from benchgui.ui.diagnosis import DiagnosisTab
 from benchgui.ui.diagnosis.verdict_banner import ZoneStrip
 from tests.diagnosis_project import add_take
 from tests.ui.acquisition.operating import Operator
@@ -17,14 +16,8 @@ def fill(project):
         add_take(project, simulate(bench, 4, 12_000, ["vibration", "tacho"], seed), label=label, name=label)
 
 
-def test_the_diagnosis_tab_shows_the_evidence_of_vibration_alone(qtbot, workspace, settle):
-    fill(workspace.project)
-    workspace.refresh()
-    settle(workspace)
-    tab = DiagnosisTab(workspace)
-    qtbot.addWidget(tab)
-    tab.resize(1000, 660)
-    tab.show()
+def test_the_diagnosis_tab_shows_the_evidence_of_vibration_alone(qtbot, workspace, open_diagnosis_tab):
+    tab = open_diagnosis_tab(fill)
 
     def plot_of(session_id):
         workspace.select([session_id])
