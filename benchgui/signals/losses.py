@@ -83,7 +83,7 @@ class Losses(NamedTuple):
 
 
 class EquivalentCircuit(NamedTuple):
-    """The T circuit at the no-load test's frequency. No test parts the two leakages, so they are equal."""
+    """The T circuit at the no-load test's frequency. No test separates the leakages, so they are equal."""
 
     stator_ohm: float
     leakage_ohm: float

@@ -419,7 +419,7 @@ class Measurements:
 
     @property
     def sidebands_db(self) -> tuple[float, float] | None:
-        """At f(1 − 2s) and f(1 + 2s), re the fundamental. None if the record cannot part them from it."""
+        """At f(1 − 2s) and f(1 + 2s), re the fundamental. None if the record cannot tell them from it."""
         lower, upper = self.sidebands
         low_hz, hz, high_hz = self.best_slip.bounds.times(2 * self.supply_hz)
         if self.slip is None or not 2.5 * lower.bin_hz < hz < lower.top_hz:

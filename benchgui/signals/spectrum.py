@@ -45,7 +45,7 @@ def fast_length(least: int) -> int:
 
 
 def padded_length(least: int) -> int:
-    """The shortest size from `least` up that `padded_rfft` takes."""
+    """The shortest size from `least` up at which `padded_rfft` is fast."""
     return 2 * _FFT_ROWS * fast_length(-(-least // (2 * _FFT_ROWS)))
 
 
@@ -59,6 +59,8 @@ def padded_rfft(signals: FloatArray, size: int) -> ComplexArray:
     padded, half = np.zeros((*others, size), np.float32), size // _FFT_ROWS // 2
     padded[..., :count] = signals
     # Only with this scaling does NumPy keep to single precision.
+    if size % (2 * _FFT_ROWS):
+        return size * np.fft.rfft(padded, norm="forward")[..., : size // 2]
     columns = np.fft.rfft(padded.reshape(*others, _FFT_ROWS, -1), axis=-2, norm="forward")
     columns *= _twiddles(size)
     rows = np.fft.fft(columns, norm="forward").swapaxes(-1, -2)

@@ -1,5 +1,6 @@
 import io
 import re
+from collections import Counter
 from html.parser import HTMLParser
 
 import numpy as np
@@ -306,3 +307,19 @@ def test_a_process_that_dies_is_a_clear_error(project_path, tmp_path):
             progress=lambda *_: [each.kill() for each in drawing_processes()],
         )
     assert not list(tmp_path.iterdir())
+
+
+def test_a_report_reads_a_session_once_for_its_verdict_figures_and_curves(tmp_path, monkeypatch):
+    path = build_demo(tmp_path / "demo.bench", seconds=2, rate_hz=2000, repeats=1, healthy_repeats=1)
+    reads, read = Counter(), Project.read
+    monkeypatch.setattr(
+        Project,
+        "read",
+        lambda self, session, *a, **k: (
+            reads.update([(session.id, session.description.is_reference)]) or read(self, session, *a, **k)
+        ),
+    )
+    headings = [each.text for each in blocks(described(path, most_in_detail=0), Heading)]
+    assert {"Load test", "Embeddings", "Validation"} <= set(headings)
+    # A healthy reference is judged once alone, and once against the others.
+    assert {(is_reference, count) for (_, is_reference), count in reads.items()} == {(False, 1), (True, 2)}

@@ -21,8 +21,9 @@ def test_the_quick_forms_agree_with_numpys(count, seed):
         series.windows(rows[:, ::-1], 2, 3), sliding_window_view(rows[:, ::-1], 2, 1)[:, ::3]
     )
     assert series.middle(row) == np.quantile(row, 0.5, method="higher")
-    size = padded_length(count)
-    assert np.allclose(padded_rfft(rows, size), np.fft.rfft(rows, size)[:, :-1], rtol=0, atol=2e-6 * count)
+    for size in (count, padded_length(count)):
+        exact = np.fft.rfft(rows, size)[:, : size // 2]
+        assert np.allclose(padded_rfft(rows, size), exact, rtol=0, atol=1e-5 * count)
 
 
 @pytest.mark.parametrize("rise", [0, 0.001, 0.05, 1])

@@ -156,7 +156,7 @@ def test_labels_loads_and_groups_come_from_a_table_in_the_folder(folder, tmp_pat
     else:
         (folder / name).write_text("Runs\n\n" + "\n".join(map(";".join, TABLE)), "utf-16")
     result = cli("import", tmp_path / "a.bench", folder)
-    assert result.exit_code == 0 and "no percentages are left out: 'high'" in result.stderr
+    assert result.exit_code == 0 and "not percentages are left out: 'high'" in result.stderr
     assert described(tmp_path / "a.bench") == [
         ("HM", None, ""),
         ("HM", 37.5, "Monday"),

@@ -64,7 +64,7 @@ def answers(
     """`spectrum` gives the lines their phases, and so tells a swing that lasts from one that dies away."""
     measured, base = case.measured, torque_base(case)
     limit, plain = (each / 100 * base for each in (case.lowest_limit(limits.OSCILLATION), 2.0))
-    of = "its mean" if measured.torque_share.value >= base else "that of a light load"
+    of = "its mean" if measured.torque_share.value >= base else "a light load's torque"
     band = {"low_hz": low_hz, "high_hz": lines.top_hz, "base": of}
     steady = [
         swing
@@ -134,7 +134,7 @@ def _observation(case: Case, swing: Swing, band: dict[str, object]) -> Observati
         level=Bounds(low, per_share * line.amplitude, per_share * line.amplitude),
         allowance=ringing,
         rival=swing.rival,
-        # Of rated torque, so that a lighter load does not make the same swing graver.
+        # Of rated torque, so that a lighter load does not make the same swing more severe.
         gravity=100 * line.amplitude * abs(rating.current_at(measured.load[0].value)) / rating.air_gap_pu,
         size_per_level=1.0,
         frequency_hz=line.hz,

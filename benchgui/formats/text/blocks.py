@@ -5,7 +5,6 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from itertools import islice
 from typing import IO, Any, AnyStr, NamedTuple
 
@@ -68,7 +67,7 @@ class BlockParser:
             yield from (self._add(*self._parsed_or_kept(block)) for block in blocks)
             return
         with ThreadPoolExecutor(_BLOCKS_AHEAD) as pool:
-            futures = map(partial(pool.submit, self._parsed_or_kept), blocks)
+            futures = (pool.submit(self._parsed_or_kept, block) for block in blocks)
             ahead = deque(islice(futures, _BLOCKS_AHEAD))
             while ahead:
                 outcome = ahead.popleft().result()

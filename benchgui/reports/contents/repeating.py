@@ -29,10 +29,11 @@ def chapter(project_name: str, request: ReportRequest, done: Studies) -> Iterato
         ("Curves", _recipe_text(done.recipe)),
     ]
     for each in done.embeddings:
-        diffusion = f", {settings_text(each.settings.diffusion)}" if each.settings.method == "fdm" else ""
-        rows.append(
-            (EMBEDDING_METHODS[each.settings.method], f"{each.settings.n_components} components{diffusion}")
-        )
+        text, diffusion = f"{each.settings.n_components} components", each.settings.diffusion
+        if each.settings.method == "fdm":
+            text += f", {diffusion.kernel} kernel, σ = {diffusion.sigma:.4g}"
+            text += f", α = {diffusion.alpha:g}, t = {diffusion.n_steps}"
+        rows.append((EMBEDDING_METHODS[each.settings.method], text))
     for settings in (validation.settings for validation in done.validations):
         text = f"seed {settings.seed}" if settings.method == "auto" else settings_text(settings)
         rows.append(("Model", f"{MODEL_METHODS[settings.method]}: {text}"))

@@ -21,9 +21,9 @@ _MAX_RANGES = 12
 _COLUMNS = (
     ("Sessions", 2.4),
     ("Label", 1.3),
-    ("Load (%)", 1.6),
+    ("Load (%)", 1.9),
     ("Verdict", 1.3),
-    ("Found", 3.6),
+    ("Found", 3.3),
     ("No.", 2),
 )
 

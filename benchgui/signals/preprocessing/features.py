@@ -12,7 +12,7 @@ from benchgui.signals.preprocessing.curves import Curves, Frame
 from benchgui.signals.preprocessing.sampling import band_sums, covering_pieces, even_grid, mean_power_spectrum
 from benchgui.signals.preprocessing.source import PreparedRecording
 from benchgui.signals.series import ComplexArray, smooth, unwrapped_rad
-from benchgui.signals.spectrum import padded_length, padded_rfft, taper
+from benchgui.signals.spectrum import fast_length, padded_rfft, taper
 
 Features = dict[str, float]
 
@@ -54,7 +54,7 @@ def spectral_features(source: PreparedRecording, frame: Frame) -> Features:
     reach = min(SPECTRUM_BANDS[-1], _USABLE_SHARE_OF_RATE * min(frame.rate_hz, source.rate_hz) / supply_hz)
     currents = np.array(list(source.channels(CURRENTS).values()), np.float32)
     pieces = covering_pieces(currents, round(frame.duration_s * source.rate_hz))
-    weights, size = taper("hann", pieces.shape[-1], np.float32), padded_length(pieces.shape[-1])
+    weights, size = taper("hann", pieces.shape[-1], np.float32), fast_length(pieces.shape[-1])
     step = source.rate_hz / size / supply_hz
     orders = np.arange(min(size // 2, math.ceil((SPECTRUM_BANDS[-1] + 1) / step))) * step
     spectra = padded_rfft((pieces - (pieces @ weights)[..., None]) * weights, size)[..., : len(orders)]

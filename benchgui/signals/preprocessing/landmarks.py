@@ -37,7 +37,7 @@ def landmarks(signal: FloatArray) -> Landmarks:
     places = np.flatnonzero(hashes * _MIXER < 2**32 // _ONE_IN)
     places = places[hashes[places] > 0]
     # With the hash of its first half, a run is told among millions.
-    picked = hashes[places].astype(np.uint64) << 32 | halves[places]
+    picked = np.column_stack([hashes[places], halves[places]]).view(np.uint64)
     # One more for the whole signal, which may be too short or too regular to have any other.
     picked = np.unique(np.append(picked, np.uint64(zlib.crc32(singles.data))))
     # At random, since even steps could all fall on one phase of the supply.

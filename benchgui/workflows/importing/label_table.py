@@ -83,7 +83,7 @@ def find_labels(files: Sequence[Path], table: Path | None = None) -> tuple[list[
             notes.append(f"{path.name} gives {listed(kinds) or 'nothing'} for {count_of(len(found), 'file')}")
             if unusable:
                 notes.append(
-                    f"{path.name}: loads that are no percentages are left out: {first_few(unusable, 3)}"
+                    f"{path.name}: loads that are not percentages are left out: {first_few(unusable, 3)}"
                 )
     if used and (unlisted := [path.name for path in recordings if path not in details]):
         notes.append(f"Not in the table: {first_few(unlisted, 3)}")

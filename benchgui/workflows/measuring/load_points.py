@@ -197,7 +197,7 @@ def _load_test(
         points = [point._replace(losses=_losses(point.figures, stator_ohm, constant)) for point in points]
         if constant.friction_w is None:
             remarks.append(
-                "To part the friction from the iron loss, add no-load takes at 30 to 60 % voltage."
+                "To separate the friction from the iron loss, add no-load takes at 30 to 60 % voltage."
             )
         circuit = EquivalentCircuit.of(constant, _locked_rotor(motor, locked), stator_ohm)
         top = points[-1].figures
@@ -212,9 +212,12 @@ def _constant_losses(
     motor: Motor, points: list[LoadPoint], no_load: list[_Take]
 ) -> tuple[float, ConstantLosses]:
     if not (motor.stator_resistance_ohm and no_load):
-        raise InputError(
-            "the separation of losses needs the stator's resistance on the nameplate, and a take at 0 % load"
-        )
+        needs = {
+            "the stator's resistance on the nameplate": motor.stator_resistance_ohm,
+            "a take at 0 % load": no_load,
+        }
+        lacking = " and ".join(need for need, given in needs.items() if not given)
+        raise InputError(f"the separation of losses needs {lacking}")
     sweep_v = points[-1].figures.voltage_v or math.nan
     tests = [take.terminals for take in no_load]
     return motor.stator_resistance_ohm, ConstantLosses.of(tests, motor.stator_resistance_ohm, sweep_v)
