@@ -24,7 +24,7 @@ _Submit = Callable[[Callable[[Any, Progress], Any], Any], Future[Any]]
 MIN_ITEMS_FOR_PROCESSES = 100
 """Threads start at once, but share the interpreter between NumPy's calls. Processes need a second."""
 _MAX_WORKERS = 32
-_LOTS_A_WORKER, _MAX_LOT = 32, 8
+_LOTS_A_WORKER, _MAX_LOT = 32, 16
 _THREAD_NAME = "batch"
 _SAFE_PATH = "PYTHONSAFEPATH"
 _LOOK_UP_EVERY_S = 0.1
@@ -60,7 +60,7 @@ def in_order(
     lots = [items[first : first + size] for first in range(0, len(items), size)]
     with nullcontext(shared) if shared else start_pool(workers) as submit:
         futures = (submit(partial(_each, work), lot) for lot in lots)
-        waiting = deque(islice(futures, (4 if shared or size > 1 else 2) * workers))
+        waiting = deque(islice(futures, 2 * workers))  # Loky could not drop more of them at a cancel.
         for done in range(len(lots)):
             while not waiting[0].done():
                 progress(done / len(lots), activity)

@@ -78,7 +78,7 @@ def test_a_cancel_does_not_wait_for_busy_workers(monkeypatch):
     def work(item, progress):
         import time
 
-        time.sleep(600 * item)
+        time.sleep(600 * (item >= batches._MAX_LOT))
         return os.getpid()
 
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
