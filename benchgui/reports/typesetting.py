@@ -1,6 +1,6 @@
 """Blocks cut into strips across the page, which are the units that a page break may fall between.
 
-QTextDocument is not used, as it cannot keep a heading on the page of its plot, nor a plot with its table.
+QTextDocument is not used: given a plot as SVG, it writes a 96 dpi JPEG into the PDF, without its text.
 """
 
 from collections.abc import Callable, Iterator, Sequence
