@@ -1,4 +1,4 @@
-"""Running a whole campaign: every cell that needs no hands, with a stop wherever one does."""
+"""Running a whole campaign, with a pause wherever the operator must act."""
 
 from collections import Counter
 
@@ -30,7 +30,7 @@ class _Interrupted(Exception):
 
 
 class CampaignRun(Sequencer):
-    """What is done is read from the project's sessions, so a new run carries on where the last one ended."""
+    """Reads its progress from the project's sessions, so a new run continues where the last one ended."""
 
     def __init__(
         self,
@@ -44,17 +44,17 @@ class CampaignRun(Sequencer):
         ready: bool = False,
         arm: bool = False,
     ) -> None:
-        """`mounted` is the rotor that the operator vouches for. Without it, the run first asks for one.
+        """`mounted` is the rotor that the operator says is mounted. Without it, the run first asks for one.
 
-        `ready` vouches for the first cell's speed and load too. `arm` is the operator's leave to arm the
-        torque output once, at the start.
+        `ready` says that the first cell's speed and load are set too. `arm` is the operator's permission to
+        arm the torque output once, at the start.
         """
         super().__init__(acquisition, project, common or Description(), alarms or AlarmSettings())
         self.board = board_of(campaign, project.sessions())
         self.paused = False
-        """Set it to wait after the take that is running. The load stays on."""
+        """Set it to pause after the current take. The load stays on."""
         self.failed: list[Cell] = []
-        """Those whose takes were flagged twice."""
+        """The cells whose takes were flagged twice."""
         profile = acquisition.profile
         self._is_real = profile.simulation is None
         self._sets_load = self._is_real and profile.torque.rated_torque_v is not None
@@ -70,7 +70,7 @@ class CampaignRun(Sequencer):
             self._set_for = self.left[0]
 
     def _refuse_impossible(self, campaign: Campaign) -> None:
-        """Now, and not hours into the run."""
+        """Raise now for problems that would otherwise stop the run hours later."""
         rotors = dict.fromkeys(condition.mounted for condition in campaign.conditions)
         if self._mounted is not None and self._mounted not in rotors:
             raise InputError(f"the campaign has no rotor {self._mounted}; it has {', '.join(rotors)}")
@@ -93,13 +93,13 @@ class CampaignRun(Sequencer):
 
     @property
     def left(self) -> list[Cell]:
-        """The mounted rotor's cells come first."""
+        """The cells still to record, those of the mounted rotor first."""
         cells = (cell for cell in self.board.left if cell not in self.failed)
         return sorted(cells, key=lambda cell: cell.condition.mounted != self._mounted)
 
     @property
     def left_s(self) -> float:
-        """At the pace so far, without the time that the operator takes."""
+        """The estimated time left at the pace so far, without the operator's time."""
         each_s = self.board.campaign.seconds + _FIRST_GUESS_OVERHEAD_S
         return len(self.left) * (self._working_s + each_s) / (self.take_count + 1)
 
@@ -139,6 +139,7 @@ class CampaignRun(Sequencer):
         if self.failed:
             names = first_few([cell.name for cell in self.failed])
             return f"The campaign has ended with {self.progress}. Flagged twice: {names}."
+        self.completed = True
         return f"The campaign is complete: {self.progress}."
 
     def _wait_for_bench(self) -> None:
@@ -153,7 +154,7 @@ class CampaignRun(Sequencer):
             raise InputError(f"{acquisition.stream.provenance.source} has ended")
 
     def _ask_for_hands(self, cell: Cell) -> None:
-        """All that the operator must do comes as one request, at zero torque. Only the operator arms."""
+        """Ask for all manual steps in one request, at zero torque. Arming needs the operator's consent."""
         acquisition, problem = self._acquisition, ""
         torque = acquisition.torque
         while (steps := [*filter(None, [problem]), *self._steps_by_hand(cell)]) or (
@@ -193,7 +194,7 @@ class CampaignRun(Sequencer):
         return steps
 
     def _arm(self, torque: TorqueSettings) -> str:
-        """Returns why it could not be done. A load machine must not be armed against a motor at rest."""
+        """Arm the output, or return why not. A load machine must not be armed against a motor at rest."""
         acquisition = self._acquisition
         self.activity, disarm_count = "Arming", acquisition.torque.disarm_count
         if acquisition.stream.continuous and not self._sees_supply():
@@ -219,7 +220,7 @@ class CampaignRun(Sequencer):
         return trimmed(torque_for(self._acquisition.profile.torque, cell), trim_percent)
 
     def _bring_to(self, cell: Cell) -> None:
-        """A repeat of the cell before it needs no settling."""
+        """Set the cell's condition and load, and let the motor settle. A repeat needs no settling."""
         acquisition, place = self._acquisition, (cell.speed_hz, cell.load_percent)
         if self._settled_with == (cell.condition, place, acquisition.profile):
             return
@@ -247,7 +248,7 @@ class CampaignRun(Sequencer):
         self._settled_with = (cell.condition, place, acquisition.profile)
 
     def _settle(self, cell: Cell) -> Settling:
-        """A recorder shows nothing between takes, so it gets a fixed time."""
+        """Wait until the power is steady. A recorder gives no samples between takes, so wait a fixed time."""
         acquisition, settling = self._acquisition, Settling(self._motor, cell.condition.known_faults)
         while acquisition.torque.status.state is TorqueState.RAMPING:
             self._tick()

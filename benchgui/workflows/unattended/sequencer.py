@@ -1,4 +1,4 @@
-"""The thread that works the bench by itself, and keeps measuring and guarding it between its steps."""
+"""The thread that runs the bench unattended, and measures and checks it between steps."""
 
 import threading
 from abc import ABC, abstractmethod
@@ -25,9 +25,9 @@ class _Stopped(Exception):
 
 
 class Sequencer(ABC):
-    """Any thread may call its public methods. However it ends, it disarms the torque output.
+    """Any thread may call its public methods. It always disarms the torque output when it ends.
 
-    A subclass gives `_run_steps`, and does all its waiting through `_tick`.
+    A subclass implements `_run_steps`, and must wait only through `_tick`, so that the checks keep running.
     """
 
     def __init__(
@@ -39,13 +39,15 @@ class Sequencer(ABC):
             raise InputError("a take is still running; stop it first")
         self.activity = "Starting"
         self.request: OperatorRequest | None = None
-        """What it is waiting for, or was when it ended."""
+        """The request that it waits for, or was waiting for when it ended."""
         self.take: Take | None = None
         """The latest of its own takes."""
         self.take_count = 0
-        """Of those that have been saved and dealt with."""
+        """The number of its takes that are saved and processed."""
         self.error: str | None = None
-        """Why it ended by itself before it was done."""
+        """The error that ended it early, if any."""
+        self.completed = False
+        """Whether it ran to its end. False after a stop, an error, or a campaign cell that failed."""
         self.alarms = Alarms(acquisition, project, alarms)
         self._acquisition, self._project, self._common = acquisition, project, common
         self._motor = acquisition.described(common).motor
@@ -66,19 +68,19 @@ class Sequencer(ABC):
         return self
 
     def proceed(self, request: OperatorRequest) -> None:
-        """The operator has done what `request` asked, and agrees to any arming that it names."""
+        """Confirm that the operator has done what `request` asked, and allows any arming that it names."""
         if self.request is request:
             self.request = None
 
     def stop(self) -> None:
-        """A take that is running is kept as far as it has got."""
+        """Disarm the torque output and stop. A running take keeps what it has recorded."""
         self._stopping.set()
         self._acquisition.torque.disarm()
         if self.take:
             self.take.stop()
 
     def wait(self, timeout_s: float | None = None) -> bool:
-        """Whether it has ended, with everything saved that could be."""
+        """Wait until it has ended and saving is over. Return False on timeout."""
         return self._finished.wait(timeout_s)
 
     @property
@@ -92,7 +94,7 @@ class Sequencer(ABC):
 
     @abstractmethod
     def _run_steps(self) -> str:
-        """Returns a sentence on how it went."""
+        """Do the work, set `completed` if all of it was done, and return a sentence on how it ended."""
 
     def _run(self) -> None:
         acquisition, outcome = self._acquisition, ""
@@ -117,7 +119,7 @@ class Sequencer(ABC):
             self._finished.set()
 
     def _tick(self) -> Reading | None:
-        """Wait for the next reading, for a moment at most, and keep and check it."""
+        """Wait briefly for the next reading, then save it and check it for alarms."""
         acquisition = self._acquisition
         reading = self._readings.next(_POLL_S)
         status = acquisition.status()

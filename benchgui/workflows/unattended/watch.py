@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from benchgui.diagnosis import Diagnosis
 
 WATCH_KEY = "watch"
-"""In the set-up of a watch's take, with the time at which the watch began."""
+"""The provenance setting that holds the watch's start time, in each of its takes."""
 _DOCUMENT = ("watch", "last")
 _DAY_S = 24 * 3600
 _DIAGNOSE_EVERY_S = 60.0
@@ -85,7 +85,7 @@ class Watch(Sequencer):
         super().__init__(acquisition, project, common or Description(), plan.alarms)
         self.plan = plan
         self.diagnosis: Diagnosis | None = None
-        """The latest, without its evidence."""
+        """The latest diagnosis, without its evidence."""
         self._began = f"{acquisition.now().astimezone():%Y-%m-%d %H:%M:%S}"
         self._due_s = self._diagnosed_s = acquisition.clock()
         self._turns = 0
@@ -124,10 +124,14 @@ class Watch(Sequencer):
             self._heed_diagnosis(wait=True)
         capture = self.alarms.capture
         self._wait_until(lambda: capture is None or capture.finished or acquisition.source_ended)
+        self.completed = True
         return f"The watch is complete: {self.progress}."
 
     def _take_turn(self) -> None:
-        """A turn waits for a device that is away, but is passed over if the disk has no room for it."""
+        """Start the take that is due.
+
+        It waits for a lost device, but is skipped if the disk is nearly full.
+        """
         acquisition, plan = self._acquisition, self.plan
         short = not has_room(self._project, acquisition.stream, plan.seconds)
         if short and not self._short_of_space:
@@ -159,7 +163,7 @@ class Watch(Sequencer):
         return True
 
     def _is_diagnosis_due(self) -> bool:
-        """Not just before a take, whose own diagnosis would cover the same samples."""
+        """Never just before a take, because the take's own diagnosis would cover the same samples."""
         now_s, stream = self._acquisition.clock(), self._acquisition.stream
         between_takes = not self._taking and now_s < self._due_s
         return stream.continuous and between_takes and now_s >= self._diagnosed_s + _DIAGNOSE_EVERY_S
@@ -184,7 +188,7 @@ class Watch(Sequencer):
         (time, future), self._diagnosing = self._diagnosing, None
         try:
             diagnosis = future.result().without_evidence()
-        except InputError:  # No channel can be diagnosed. Its limits still hold.
+        except InputError:  # No channel can be diagnosed, but the limits are still checked.
             return
         if self.diagnosis is None:
             self._acquisition.note("verdict", diagnosis.summary)
