@@ -39,13 +39,15 @@ class BenchStatus:
     """How often the device has lost samples and carried on."""
     acquired_count: int
     take: TakeStatus | None
-    """Of the current take, or else of the last."""
+    """The status of the current take, or of the last one if none is running."""
     torque: TorqueStatus
 
 
 class Acquisition:
-    """Monitors from construction until `close`. Those two and `arm_torque` wait for the device;
-    everything else returns at once and may be called from any thread.
+    """Reads the source from construction until `close`.
+
+    The constructor, `close` and `arm_torque` wait for the device. All other methods return at once and may be
+    called from any thread.
     """
 
     def __init__(
@@ -57,10 +59,10 @@ class Acquisition:
         torque: TorqueOutput | None = None,
         clock: Callable[[], float] = time.time,
     ) -> None:
-        """`source` stands in for the one that the profile names, and is closed with the acquisition.
+        """`source` replaces the profile's source, and is closed with the acquisition.
 
         With `start=False` nothing is read until `start()`, so that a take can begin at the very first sample.
-        `torque` is for a caller that outlives this acquisition, and `clock` for a simulation's own time.
+        Pass `torque` if the output must outlive this acquisition, and `clock` to use simulated time.
         """
         self._profile = profile
         self.source = source or self.open_source()
@@ -76,7 +78,7 @@ class Acquisition:
         self.torque.listener = self._follow_torque
         self.take: Take | None = None
         self.markers: deque[tuple[int, str]] = deque(maxlen=_MAX_MARKERS)
-        """The latest, each with the count of samples acquired before it."""
+        """The latest markers, each with the number of samples acquired before it."""
         self.reconnects = False
         """Whether a lost device is opened again. If not, losing it ends the acquisition."""
         self.source_ended = False
@@ -148,14 +150,14 @@ class Acquisition:
 
     @property
     def capacity_s(self) -> float:
-        """The most that `held_s` can be at this rate."""
+        """The largest possible `held_s` at this rate."""
         return self._ring.capacity_s
 
     def now(self) -> datetime:
         return datetime.fromtimestamp(self.clock(), UTC)
 
     def described(self, description: Description) -> Description:
-        """With what the bench knows filled in: the motor, and the virtual bench's load."""
+        """Fill in a missing motor, and a missing load if the bench is virtual."""
         if description.load_percent is None:
             description = replace(description, load_percent=self._profile.source.suggested().load_percent)
         motors = (description.motor, self._profile.motor, self.stream.motor)
@@ -176,7 +178,7 @@ class Acquisition:
         return self._ring.since(cursor, at_most_s)
 
     def wait_for_samples(self, count: int, timeout_s: float) -> None:
-        """Until `acquired_count` has reached `count`."""
+        """Block until `acquired_count` reaches `count`, or until the timeout."""
         with self._arrived:
             self._arrived.wait_for(lambda: self._ring.count >= count, timeout_s)
 
@@ -236,9 +238,9 @@ class Acquisition:
         *,
         on_end: Callable[[], object] | None = None,
     ) -> Take:
-        """Record into `project`. `settings` join the provenance; the motor defaults to the profile's.
+        """Record into `project`. `settings` are added to the provenance. The default motor is the profile's.
 
-        `on_end` is called, from any thread, the moment that the take wants no more samples.
+        `on_end` is called, from any thread, as soon as the take needs no more samples.
         """
         with self._lock:
             if self.take and not self.take.finished:
@@ -249,7 +251,7 @@ class Acquisition:
     def capture(
         self, project: Project, plan: TakePlan, description: Description, settings: dict[str, str]
     ) -> Take:
-        """Like `start_take`, but at once and beside any take that is running: for an alarm's evidence."""
+        """Record the samples around an alarm. It starts at once, even while a take is running."""
         with self._lock:
             take = self._new_take(project, plan, description, settings, None)
             self._captures = [*(each for each in self._captures if not each.finished), take]
@@ -321,7 +323,7 @@ class Acquisition:
         self._fail(self._error)
 
     def _reconnect(self) -> float | None:
-        """Returns how long the device was away."""
+        """Try to reopen the source. Return the gap in seconds, or None if it was not reopened."""
         lost_at = self.clock()
         while self.reconnects and not self._closing.wait(_RECONNECT_EVERY_S):
             try:
@@ -368,7 +370,7 @@ class Acquisition:
         was_stopped = self._trips.stopped
         self._trips.feed(block, self._profile)
         if self._trips.stopped and not was_stopped:
-            # Without a ramp: a load machine with nothing to brake runs away backwards.
+            # No ramp: a load machine with no motor to brake would speed up backwards.
             self.torque.zero_now("the motor stopped")
             self.note("motor_stopped", "The motor stopped.")
             for take in self._takes():
@@ -383,7 +385,7 @@ class Acquisition:
             self.note("disarmed", sentence(status.error or "the torque output is at 0 V"))
         else:
             self.note("armed", f"The torque output was armed: {self._profile.torque}.")
-        # A take goes on through a trip or an alarm, which are worth having.
+        # Only a failed output ends the take. The samples of a trip or an alarm are worth keeping.
         if status.failed:
             self._fail(status.error or "")
 

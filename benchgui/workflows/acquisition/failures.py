@@ -8,7 +8,7 @@ _log = logging.getLogger(__name__)
 
 
 def reason_of(error: Exception) -> str:
-    """One line. Anything but a `BenchError` is a bug, whose traceback goes to the log."""
+    """Return a one-line reason. Any error but a `BenchError` is a bug, so its traceback is logged."""
     if isinstance(error, BenchError):
         return str(error)
     _log.error("Unexpected error while acquiring", exc_info=error)

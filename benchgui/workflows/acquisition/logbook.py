@@ -1,4 +1,4 @@
-"""The bench's events, on their way into a project's event log."""
+"""Saving the bench's events in a project's event log."""
 
 import threading
 from collections import deque
@@ -17,7 +17,7 @@ _MAX_UNSAVED = 10_000
 
 
 class Logbook:
-    """Noting an event never waits for the disk. What cannot be saved is tried again with the next event."""
+    """Adding an event never waits for the disk. A failed save is tried again with the next event."""
 
     def __init__(self, now: Callable[[], datetime]) -> None:
         self.listeners: list[Callable[[Event], object]] = []
@@ -29,12 +29,12 @@ class Logbook:
         self._saving = threading.Lock()
 
     def keep_in(self, project: Project) -> None:
-        """Save events in this project from now on, and those that are waiting for one."""
+        """Save events in this project from now on, including those not yet saved."""
         self._project = project
         self._save_soon()
 
     def note(self, kind: str, text: str, take: Take | None = None, **fields: Any) -> Event:
-        """`take` is the one in which it happens, and `fields` are further ones of the `Event`."""
+        """Add an event. `take` is the take in which it happens; `fields` are other fields of `Event`."""
         event = Event(kind=kind, text=text, time=self._now(), **fields)
         self._unsaved.append((event, take))
         self._save_soon()
@@ -43,7 +43,7 @@ class Logbook:
         return event
 
     def save(self) -> None:
-        """Wait until all events are on disk, or have been tried."""
+        """Wait until every event is saved, or its save has failed."""
         with self._saving, suppress(BenchError):
             while self._unsaved and self._project is not None:
                 self._project.events.put(_placed(*self._unsaved[0]))

@@ -25,27 +25,30 @@ class OperatorRequest:
 
     text: str
     torque: TorqueSettings | None = None
-    """If given, going on arms the torque output with this."""
+    """If set, answering the request arms the torque output with these settings."""
 
 
 class Attendant:
-    """Whoever stands by while the bench works. This one is nobody: override what you want to hear of."""
+    """Receives progress, events and requests from a run. Override the methods that you need."""
 
     def attending(self) -> AbstractContextManager[object]:
         """Entered once the source is open, and left when the project is closed."""
         return nullcontext()
 
     def begin(self, stop: Callable[[], object], remarks: Sequence[str]) -> None:
-        """The work has begun. `stop` ends it in good order, from any thread."""
+        """Called when the work begins. `stop` ends it cleanly, from any thread."""
 
     def say(self, line: str) -> None:
-        """How far the work has got."""
+        """Called with the progress of the work."""
 
     def tell(self, event: Event) -> None:
-        """A new entry of the event log."""
+        """Called with each new entry of the event log."""
 
     def answer(self, request: OperatorRequest) -> bool:
-        """Return True when it is done, which also agrees to any arming that it names. False ends the run."""
+        """Return True once the request is carried out, or False to end the run.
+
+        True also allows any arming that the request names.
+        """
         return False
 
     def wait_for_zero(self, torque: TorqueOutput) -> None:
@@ -53,7 +56,10 @@ class Attendant:
 
 
 def profile_of(source: SourceLike, description: Description) -> Profile:
-    """From a profile, its file, or what `--source` takes. A plain virtual bench takes on label and load."""
+    """Return the profile for a profile, its file, or a `--source` value.
+
+    A plain virtual bench simulates the given label and load.
+    """
     if isinstance(source, Profile):
         return source
     if Path(source).suffix.lower() in (".yaml", ".yml"):
@@ -70,10 +76,10 @@ def profile_of(source: SourceLike, description: Description) -> Profile:
 def opened_bench(
     project: Project | PathLike, profile: Profile, attendant: Attendant
 ) -> Iterator[tuple[Acquisition, Project]]:
-    """The acquisition is not started yet."""
-    # The source is opened first, so that its refusal leaves no project behind, and closed first, to save.
+    """Open the source and the project. The caller must start the acquisition."""
+    # Open the source first, so that a failure leaves no new project. Close it first, to save the take.
     with (
-        one_blas_thread(),  # The virtual bench's products would keep idle threads spinning.
+        one_blas_thread(),  # The virtual bench's matrix products would keep idle BLAS threads busy.
         Acquisition(profile, start=False) as acquisition,
         attendant.attending(),
         nullcontext(project) if isinstance(project, Project) else _destination(Path(project)) as opened,
@@ -90,7 +96,7 @@ def opened_bench(
 
 @contextmanager
 def _destination(path: Path) -> Iterator[Project]:
-    """Open or create it. One that was created here and is still empty at the end is removed again."""
+    """Open or create the project. A new project that is still empty at the end is deleted."""
     left_empty = False
     existed = path.exists()
     try:

@@ -72,7 +72,7 @@ class TriggerWatch:
         self._row = rows[0]
 
     def crossing(self, raw: RawArray, calibration: Calibration, follows_gap: bool) -> int | None:
-        """The index of the first sample past the level whose predecessor was short of it."""
+        """Return the index of the first sample that crosses the level, or None."""
         values = calibration.corrected_probes[self._row].physical(raw[self._row])
         level = self.trigger.level
         if self.trigger.slope == "either":

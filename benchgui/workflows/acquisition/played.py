@@ -1,4 +1,4 @@
-"""Saving what a source has at hand outside a take."""
+"""Saving samples that a source has already delivered, without a take."""
 
 from datetime import timedelta
 
@@ -13,7 +13,7 @@ from benchgui.workflows.acquisition.records import refuse_saved_record
 def save_played(
     acquisition: Acquisition, project: Project, description: Description, progress: Progress = no_progress
 ) -> Session:
-    """Save what a replay has played, or the record that a recorder holds. A skip stays a gap."""
+    """Save what a replay has played, or the record that a recorder holds. Skipped parts become gaps."""
     held = acquisition.source.held()
     if held is None:
         raise InputError("there is nothing to save yet")

@@ -8,7 +8,7 @@ from benchgui.project import Project
 
 
 def saved_as(stream: Stream, sample_count: int, sessions: Iterable[Session]) -> Session | None:
-    """The session that has this many samples of the record, or more, if there is one."""
+    """Return the session that already holds at least this many samples of the record, if any."""
     fingerprint = stream.provenance.fingerprint
     whole = (one for one in sessions if one.sample_count >= sample_count)
     return next((one for one in whole if fingerprint and one.provenance.fingerprint == fingerprint), None)

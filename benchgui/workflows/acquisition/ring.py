@@ -19,7 +19,7 @@ class Fresh:
     """Shape (inputs, samples), the reader's own copy; it has no samples when nothing is new."""
     first: int
     continues: bool
-    """Whether it joins what the reader had, sample for sample. If not, the reader starts again."""
+    """Whether these samples follow the reader's last ones without a gap. If not, it must start again."""
 
     @property
     def cursor(self) -> int:
@@ -36,7 +36,7 @@ class _State:
 
 
 class Ring:
-    """It holds only the current stretch: what came before a gap is never served with what came after."""
+    """A ring buffer of the samples since the last gap, so that no read spans a gap."""
 
     def __init__(self, stream: Stream) -> None:
         self._state = _State(stream, _store_for(stream), 0, 0)
@@ -48,7 +48,7 @@ class Ring:
 
     @property
     def count(self) -> int:
-        """Samples a channel that have arrived so far."""
+        """The number of samples per channel that have arrived so far."""
         return self._state.count
 
     @property
@@ -57,7 +57,7 @@ class Ring:
 
     @property
     def held_s(self) -> float:
-        """The length of the current stretch, as far as it is held."""
+        """The seconds of samples in the buffer, since the last gap."""
         state = self._state
         return min(state.count - state.stretch_start, state.store.shape[1]) / state.stream.rate_hz
 
@@ -81,7 +81,7 @@ class Ring:
         raw = np.empty((len(state.store), state.count - first), np.float32)
         for in_store, in_run in _pieces(first, state.count, capacity):
             raw[:, in_run] = state.store[:, in_store]
-        # Instead of locking, drop whatever the writer has reached meanwhile.
+        # There is no lock, so drop any samples that the writer overwrote during the copy.
         overwritten = min(raw.shape[1], max(0, self._writing_up_to - capacity - first))
         first += overwritten
         continues = first == cursor and first > state.stretch_start
@@ -96,7 +96,7 @@ def _store_for(stream: Stream) -> RawArray:
 
 
 def _pieces(first: int, stop: int, capacity: int) -> list[tuple[slice, slice]]:
-    """Where samples `first` to `stop` lie in the store, before and after it wraps, and in the run itself."""
+    """Return (buffer slice, output slice) for samples `first` to `stop`, before and after the wrap."""
     start = first % capacity
     head = min(stop - first, capacity - start)
     return [(slice(start, start + head), slice(0, head)), (slice(0, stop - first - head), slice(head, None))]

@@ -1,4 +1,4 @@
-"""One recording into a project: which of the passing samples belong to it, and how it ended."""
+"""One recording into a project: which samples belong to it, and how it ended."""
 
 import threading
 import time
@@ -25,7 +25,7 @@ _DISK_TOO_SLOW = "the disk could not keep up; lower the rate or record to a fast
 class TakeState(StrEnum):
     SETTLING = "settling"
     WAITING = "waiting"
-    """For the trigger, or for a recorder's first record."""
+    """Waiting for the trigger, or for a recorder's first record."""
     RECORDING = "recording"
     SAVING = "saving"
     FINISHED = "finished"
@@ -37,12 +37,12 @@ class TakeStatus:
     recorded_s: float
     planned_s: float | None
     saved_count: int
-    """Samples a channel that are safe on disk."""
+    """The number of samples per channel that are safe on disk."""
     saved_s: float
     session: Session | None
-    """Once finished, unless it ended before its first sample."""
+    """None until the take has finished, and if it ended before its first sample."""
     interruption: str | None
-    """Why it did not go as planned, if it did not."""
+    """Why the take ended early, or None."""
 
 
 class Take:
@@ -64,9 +64,9 @@ class Take:
         self.plan = plan
         self.description = description
         self.elapsed_s = 0.0
-        """Since its first sample, gaps included."""
+        """The time since the first sample, including gaps."""
         self.ended = False
-        """It wants no more samples, though some may not be saved yet."""
+        """Whether it needs no more samples. Some may not be saved yet."""
         self._ring, self._now = ring, now
         self._on_failure, self._on_end = on_failure, on_end
         self._rate_hz = ring.stream.rate_hz
@@ -84,7 +84,7 @@ class Take:
 
     @property
     def session_id(self) -> int | None:
-        """Known from the first saved sample."""
+        """None until the first sample is saved."""
         return self._writer.session_id
 
     @property
@@ -92,7 +92,7 @@ class Take:
         return self._writer.started_at
 
     def wait_for_session_id(self) -> int | None:
-        """None if it has ended without a saved sample."""
+        """Wait for the first saved sample. Return None if the take ends without one."""
         self._writer.begun.wait()
         return self.session_id
 
@@ -128,7 +128,7 @@ class Take:
                 self._end(f"stopped after {self._count / self._rate_hz:.1f} s of {self.plan.seconds:g} s")
 
     def wait(self, timeout_s: float | None = None) -> bool:
-        """Whether the take has finished, with everything saved that could be."""
+        """Wait until the take has ended and saving is over. Return False on timeout."""
         return self._writer.finished.wait(timeout_s)
 
     def fail(self, reason: str) -> None:
@@ -136,7 +136,7 @@ class Take:
         self._end(reason)
 
     def follow(self, profile: Profile, remarks: tuple[str, ...]) -> None:
-        """The bench was adjusted while this take ran."""
+        """Apply a changed profile to the running take, and add `remarks` to its session."""
         with self._lock:
             if not self.ended:
                 self._writer.profile = profile
@@ -150,7 +150,7 @@ class Take:
         return now >= self._settled_at and not self.ended
 
     def feed(self, block: Block) -> None:
-        """From the acquisition thread, before the block enters the ring. It never waits for the disk."""
+        """Call it from the acquisition thread, before the block enters the ring. It never waits for disk."""
         with self._lock:
             if self.ended:
                 return
@@ -176,7 +176,7 @@ class Take:
         self._keep(kept)
 
     def _with_past(self, block: Block, seconds: float) -> Block:
-        """The block with up to `seconds` of the samples that led up to it without a gap."""
+        """Return the block with up to `seconds` of earlier samples before it, never across a gap."""
         if seconds <= 0 or block.gap_s is not None:
             return block
         return replace(block, raw=np.concatenate([self._ring.since(None, seconds).raw, block.raw], axis=1))

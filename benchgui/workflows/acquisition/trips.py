@@ -11,7 +11,7 @@ from benchgui.workflows.profiles import Profile
 _WINDOW_S = 0.2
 _WINDOWS_STOPPED = 2
 _MAX_RATE_HZ = 20_000
-# Shares of the highest current that the motor has drawn. No-load current is over 2 % even of a start's.
+# Fractions of the highest current seen. No-load current is over 2 % even of the starting current.
 _STOPPED_SHARE = 0.015
 _STOPPED_SHARE_IF_NOISE = 0.25
 _MIN_SINE_SHARE = 0.5
@@ -19,7 +19,7 @@ _LOBE_BINS = 2
 
 
 class TripDetector:
-    """It compares the current with what it has been, so it needs no nameplate and no probe factor."""
+    """Compares the current with its earlier level, so it needs no nameplate and no probe factor."""
 
     def __init__(self) -> None:
         self.stopped = False
@@ -45,7 +45,7 @@ class TripDetector:
         self._rest = samples[:, whole:]
 
     def _judge(self, window: FloatArray) -> None:
-        """By the strongest phase, so that one probe falling off is no trip."""
+        """Use the strongest phase, so that one probe falling off does not count as a trip."""
         levels = window.std(axis=1)
         level, strongest = float(levels.max()), window[levels.argmax()]
         if level > self._running_level and _is_sine(strongest):

@@ -23,7 +23,7 @@ _MAX_REMARKS = 20
 
 
 class TakeWriter:
-    """The session appears with its first samples, so a take that never starts leaves nothing behind."""
+    """Creates the session with the first samples, so a take that never starts leaves no session."""
 
     def __init__(
         self,
@@ -34,11 +34,11 @@ class TakeWriter:
         on_failure: Callable[[str], None],
     ) -> None:
         self.profile = profile
-        """Its probes and corrections may be replaced while the take runs; the session follows."""
+        """May be replaced during the take. The session then gets the new probes and corrections."""
         self.started_at: datetime | None = None
         self.session_id: int | None = None
         self.begun = threading.Event()
-        """Set once `session_id` is known, or never will be."""
+        """Set when `session_id` is known, or when the take has ended without a session."""
         self.saved_count = 0
         self.backlog_bytes = 0
         self.session: Session | None = None
@@ -86,7 +86,7 @@ class TakeWriter:
         except Exception as error:
             self.failure = reason_of(error)
             self._on_failure(self.failure)
-            # If even this cannot be written, the session stays marked as it was from its first sample.
+            # If this fails too, the session keeps the "incomplete" mark that it got at the start.
             with suppress(BenchError):
                 self._close(self.failure)
             with suppress(BenchError):
@@ -145,7 +145,7 @@ class TakeWriter:
 
 
 def _joined(blocks: list[Block]) -> Iterator[Block]:
-    """Contiguous blocks as one, up to the size of a save. `blocks` is emptied as they go, to free them."""
+    """Join contiguous blocks, up to the size of one save. Empties `blocks` to free memory early."""
     blocks.reverse()
     while blocks:
         first = blocks.pop()

@@ -1,4 +1,4 @@
-"""What is done and what is next. It is read from the sessions alone, so it cannot disagree with them."""
+"""What is done and what is next. It is computed from the sessions, so it always agrees with them."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -27,7 +27,7 @@ class Board:
     takes: dict[Cell, Session | None]
     """Every cell in the order of work, with its good take, or else its last bad one."""
     latest: Cell | None
-    """The place of the latest take, which tells how the bench was left."""
+    """The cell of the latest take, which shows the rotor and speed that the bench was left with."""
 
     @property
     def mounted(self) -> str | None:
@@ -63,7 +63,7 @@ class Board:
 
 
 def board_of(campaign: Campaign, sessions: Iterable[Session]) -> Board:
-    """A take belongs where its present label and load put it, at its own repeat if that is free."""
+    """Place each take by its current label and load. It keeps its repeat number if that cell is free."""
     places: dict[tuple[str, float | None, str], dict[str, Cell]] = defaultdict(dict)
     takes: dict[Cell, Session | None] = dict.fromkeys(campaign.cells())
     for cell in takes:

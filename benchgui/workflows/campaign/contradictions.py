@@ -16,7 +16,7 @@ from benchgui.simulation import Faults
 from benchgui.workflows.campaign.board import FAULTS_KEY, SPEED_KEY
 
 LOAD_MARGIN_PERCENT = 8.0
-"""Points of rated torque, on top of the measurement's own uncertainty."""
+"""In percent of rated torque, added to the measurement's own uncertainty."""
 # A drive that holds the shaft's speed raises its frequency by the slip.
 _SPEED_MARGIN_HZ = 2.5
 _BAR_MARGIN = 1

@@ -20,11 +20,11 @@ _MAX_TAKES = 10_000
 class Condition(Struct, frozen=True, forbid_unknown_fields=True):
     label: str
     repeats: int = 2
-    """At each load."""
+    """The number of takes at each load."""
     rotor: str = ""
-    """What must be mounted. Conditions that share it are taken together; empty means one of its own."""
+    """The rotor to mount. Conditions that share one are recorded together. Empty means its own rotor."""
     faults: Faults | None = None
-    """For the virtual bench, and its oscillation for the torque output. None goes by the label."""
+    """The faults to simulate. Their oscillation also drives the torque output. None uses the label."""
 
     def __post_init__(self) -> None:
         if not self.label.strip():
@@ -46,7 +46,7 @@ class Cell:
     condition: Condition
     load_percent: float
     repeat: int
-    """From 1."""
+    """Counted from 1."""
     speed_hz: float | None = None
 
     @property
@@ -60,7 +60,7 @@ class Cell:
 
 class Campaign(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     name: str
-    """Its takes carry it, so a renamed campaign is a new one."""
+    """Takes are matched by this name, so a renamed campaign is a new one."""
     conditions: tuple[Condition, ...]
     loads_percent: tuple[float, ...]
     speeds_hz: tuple[float, ...] = ()
@@ -113,5 +113,5 @@ def keep_campaign(project: Project, campaign: Campaign) -> None:
 
 
 def delete_campaign(project: Project, name: str) -> None:
-    """Its takes stay."""
+    """Delete the campaign, but keep its takes."""
     project.documents.delete(CAMPAIGN_DOCUMENT, name)

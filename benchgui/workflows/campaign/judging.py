@@ -23,7 +23,7 @@ _POWER_SPAN_S = 2.0
 
 
 def flags_of(project: Project, session: Session) -> tuple[Flag, ...]:
-    """Why a take is unfit as a measurement or, if it is fit, how it contradicts its cell."""
+    """Return the take's quality problems or, if it has none, how it contradicts its cell."""
     from benchgui.diagnosis import diagnose
     from benchgui.diagnosis.quality import check_quality
     from benchgui.workflows.campaign.contradictions import contradictions
@@ -60,7 +60,10 @@ def _incompleteness(session: Session) -> Flag | None:
 
 
 def _forgotten_load_change(project: Project, session: Session, earlier: list[Session]) -> tuple[Flag, ...]:
-    """The key may be pressed before the load is set. Comparing with the take before needs no nameplate."""
+    """Flag a take whose power equals that of the previous take, although the load should differ.
+
+    The operator may press Record before setting the load. This check needs no nameplate.
+    """
 
     def series(one: Session) -> list[str | None]:
         return [one.provenance.settings.get(key) for key in (CAMPAIGN_KEY, SPEED_KEY)]
@@ -79,7 +82,7 @@ def _forgotten_load_change(project: Project, session: Session, earlier: list[Ses
 
 
 def _power_w(project: Project, session: Session) -> float:
-    """NaN without the voltages."""
+    """Return the input power, or NaN if there are no voltages."""
     power = instantaneous_power(project.read(session, stop_s=_POWER_SPAN_S))
     return float(power[0].mean()) if power else math.nan
 
@@ -105,7 +108,7 @@ def why_flagged(session: Session) -> str:
 
 
 def accept(project: Project, session: Session) -> None:
-    """Let a take stand for its cell, flagged or not."""
+    """Count a take for its cell, even if it was flagged."""
     session = project.session(session.id)
     if not session.complete:
         raise InputError(f"{session.title} is incomplete, so it must be taken again")

@@ -66,7 +66,7 @@ def set_up_cell(acquisition: Acquisition, campaign: Campaign, cell: Cell) -> boo
     if profile.simulation:
         profile = replace(profile, source=_virtual_for(profile.simulation, campaign, cell))
     elif profile.torque.rated_torque_v is not None:
-        # After an error has disarmed it, one more key press must not record an idle motor as loaded.
+        # An error may have disarmed the output. Do not record an unloaded motor as loaded.
         if not acquisition.torque.status.armed:
             raise InputError("arm the torque output, or clear its rated torque voltage to set loads by hand")
         profile = replace(profile, torque=torque_for(profile.torque, cell))
@@ -95,7 +95,7 @@ def _virtual_for(source: VirtualSettings, campaign: Campaign, cell: Cell) -> Vir
 
 
 def torque_for(torque: TorqueSettings, cell: Cell) -> TorqueSettings:
-    """The reference for the cell's load and oscillation. One beyond the limits is refused."""
+    """Return the torque reference for the cell's load and oscillation. Raise if it exceeds the limits."""
     volts_a_percent = (torque.rated_torque_v or 0.0) / 100
     faults = cell.condition.known_faults
     return replace(
@@ -115,7 +115,7 @@ def torque_or_zero(torque: TorqueSettings, cell: Cell) -> TorqueSettings:
 
 
 def rotor_to_mount(board: Board, cell: Cell, profile: Profile) -> str:
-    """The cell's rotor, unless the latest take had it too or the bench is the virtual one."""
+    """Return the cell's rotor, unless the latest take used it too or the bench is virtual."""
     return "" if profile.simulation or cell.condition.mounted == board.mounted else cell.condition.mounted
 
 

@@ -1,4 +1,4 @@
-"""What is worked out from the latest samples while the bench runs, away from the window's thread."""
+"""Analysis of the latest samples while the bench runs, outside the GUI thread."""
 
 from benchgui.workflows.live.history import HISTORY_S, History, Traces
 from benchgui.workflows.live.monitor import Analysis, AnalysisOutcome, Monitor

@@ -11,15 +11,15 @@ from benchgui.workflows.profiles import Profile, profiles_in
 
 _DOCUMENT = ("sitting", "last")
 STOCK_PROFILES = {kind.title: Profile(name=kind.title, source=kind()) for kind in SOURCE_KINDS}
-"""One for each kind of source. A project's own profile of the same name stands in its place."""
+"""One profile for each kind of source. A project's profile of the same name replaces it."""
 
 
 class Sitting(Struct, frozen=True, kw_only=True):
-    """Where work at the bench was left."""
+    """The bench's last state, so that the user can continue from it."""
 
     profile: str = VirtualSettings.title
     campaign: str = ""
-    """The one being worked through, if any."""
+    """The name of the campaign in progress, or empty."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The last minute of one unbroken stretch, kept so that neither drawing nor analysis depends on the rate."""
+"""The last minute of samples without a gap, stored so that drawing and analysis cost the same at any rate."""
 
 import copy
 import math
@@ -23,7 +23,7 @@ _MAX_BINS_A_LEVEL = 2**18
 _COARSEST_BINS = 2**14
 _MIN_BINS_A_COLUMN = 2
 _MAX_SAMPLES_A_COLUMN = 4
-"""Up to here the samples are drawn as they are; extremes would draw a smooth wave in steps."""
+"""Up to this density, draw the samples themselves: a min/max envelope would show steps."""
 _SAMPLES_AT_A_TIME = 2**16
 
 
@@ -70,11 +70,11 @@ class History:
 
     @property
     def highest_hz(self) -> float:
-        """Up to which a spectrum of `latest` is true."""
+        """The highest frequency at which a spectrum of `latest` is valid."""
         return self.analysis_rate_hz * (0.5 if self._decimator.step == 1 else USABLE_BAND)
 
     def extend(self, raw: RawArray) -> None:
-        """From one thread only. A long block goes in by pieces, so that no reader waits for all of it."""
+        """Call it from one thread only. A long block is added in pieces, so that readers wait less."""
         inputs = len(raw)
         for start in range(0, raw.shape[1], _SAMPLES_AT_A_TIME):
             added = [raw[:, start : start + _SAMPLES_AT_A_TIME]]
@@ -90,18 +90,18 @@ class History:
                     level.extend(columns)
 
     def mark_change(self, settle_s: float) -> None:
-        """The bench was changed: what it did before says nothing of how it runs now."""
+        """Note that the bench has changed, so that analyses can leave out the earlier samples."""
         self._steady_from = self._decimated.count + round(settle_s * self.analysis_rate_hz)
 
     def frozen(self) -> "History":
-        """A copy that stays as it is. Call it from the thread that extends this one."""
+        """Return a copy that no longer changes. Call it from the thread that calls `extend`."""
         still = copy.copy(self)
         still._decimated, still._levels = copy.deepcopy((self._decimated, self._levels))
         still._lock = threading.Lock()
         return still
 
     def held(self) -> tuple[int, int]:
-        """The first and stop of the samples at the analysis rate that can be read for some seconds yet."""
+        """Return the range (first, stop) of analysis samples that stay readable for a few more seconds."""
         stop = self._decimated.count
         return max(0, stop - round((HISTORY_S - _READING_S) * self.analysis_rate_hz)), stop
 
@@ -123,7 +123,10 @@ class History:
     def traces(
         self, range_s: tuple[float, float], columns: int, calibration: Calibration, lag_s: float = 0.0
     ) -> Traces:
-        """Between two times, in about `columns` columns. Time 0 is `lag_s` before the newest sample."""
+        """Return the lines between two times, in about `columns` columns.
+
+        Time 0 is `lag_s` before the newest sample.
+        """
         rate_hz = self.stream.rate_hz
         with self._lock:
             now = self.count - 1 - lag_s * rate_hz

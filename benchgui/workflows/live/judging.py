@@ -1,4 +1,4 @@
-"""What is said of the running motor: its wiring, its health, and a trained model's answer."""
+"""Live checks of the running motor: its wiring, its health, and a trained model's prediction."""
 
 from collections import deque
 from typing import TYPE_CHECKING
@@ -24,7 +24,10 @@ def rolling_verdict(history: History, calibration: Calibration, motor: Motor) ->
 
 
 def wiring_problem(history: History, calibration: Calibration, motor: Motor) -> "Wiring | None":
-    """Only what two seconds in a row agree on, so that a start or a probe being moved raises no offer."""
+    """Return the wiring check only if two seconds in a row agree on it.
+
+    This keeps a motor start, or a probe being moved, from suggesting a correction.
+    """
     from benchgui.diagnosis.wiring import check_wiring
 
     recording = history.latest(2 * _WIRING_S, calibration, since_change=True)
@@ -41,7 +44,7 @@ def wiring_problem(history: History, calibration: Calibration, motor: Motor) -> 
 
 
 def remedies(wiring: "Wiring") -> frozenset[tuple[Correction, ...]]:
-    """What tells one problem from another. Its sentences and a scale's factor vary with the noise."""
+    """Return a key for comparing wiring problems. It omits texts and factors, which vary with noise."""
     return frozenset(
         tuple(Correction(each.action, each.roles) for each in reading.corrections)
         for reading in wiring.readings
@@ -57,7 +60,7 @@ class ModelFollower:
 
     def __call__(self, history: History, calibration: Calibration) -> "tuple[Answer, ...]":
         needed_s = self._model.card.needed_s
-        # A sample's rounding must not leave the recording short of what the model needs.
+        # Add a margin, so that rounding to whole samples cannot make the recording too short.
         self._trail.append(
             self._model.answer(_steady(history, calibration, needed_s + 0.01, needed_s - 0.01))
         )

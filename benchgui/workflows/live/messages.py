@@ -51,7 +51,7 @@ def arming_question(settings: TorqueSettings) -> str:
 
 
 def meter_texts(meters: Meters) -> dict[str, tuple[str, str]]:
-    """Under each heading, the figure to show and the detail behind it."""
+    """Return the figure to show and its detail, by heading."""
     texts = {}
     for quantity, unit in (("Current", "A"), ("Voltage", "V")):
         rms = {role: value for role, value in meters.rms.items() if role.unit == unit}
@@ -79,7 +79,7 @@ def meter_texts(meters: Meters) -> dict[str, tuple[str, str]]:
 
 
 def meter_figure(value: float | None) -> str:
-    """With three digits, or all those before the point: 8.92, 75.2, 1478."""
+    """Format with three digits, or more if the integer part needs them: 8.92, 75.2, 1478."""
     return _fixed(value, max(0, 3 - len(f"{abs(value or 0):.0f}")))
 
 

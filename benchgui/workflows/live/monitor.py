@@ -19,7 +19,7 @@ Analysis = Callable[[History, Calibration], Any]
 _FOLLOW_EVERY_S = 0.51 * BLOCK_S
 _IDLE_S = 0.05
 _SETTLE_S = 1.5
-# However slow the computer, an analysis then leaves it free for three quarters of the time.
+# This keeps the computer free for three quarters of the time, however slow it is.
 _REST_FOR_WORK = 3
 
 
@@ -42,7 +42,7 @@ class _Task:
 
 
 class Monitor:
-    """Analyses never queue: a run takes the samples as they then are, and only its outcome is kept."""
+    """Analyses never queue up: each run uses the newest samples, and only its latest outcome is kept."""
 
     def __init__(self, acquisition: Acquisition) -> None:
         self._acquisition = acquisition
@@ -67,7 +67,7 @@ class Monitor:
 
     @property
     def history(self) -> History:
-        """The one on show, which stands still while frozen."""
+        """The history to display. It does not change while the display is frozen."""
         return self._frozen or self._live
 
     @property
@@ -81,9 +81,9 @@ class Monitor:
         self._freeze_wanted = frozen
 
     def watch(self, name: str, analysis: Analysis, every_s: float, *, slow: bool = False) -> None:
-        """In place of any of that name, which is never heard from again.
+        """Repeat `analysis`. It replaces any analysis of that name, whose outcome is dropped.
 
-        `slow` ones have their own thread, and go on with the live samples while the rest are frozen.
+        `slow` analyses have their own thread, and use the live samples even while the display is frozen.
         """
         self._tasks = self._tasks | {name: _Task(analysis, every_s, slow)}
 
@@ -91,7 +91,7 @@ class Monitor:
         self._tasks = {other: task for other, task in self._tasks.items() if other != name}
 
     def collect(self, name: str) -> AnalysisOutcome | None:
-        """The newest outcome of an analysis, once."""
+        """Return the newest outcome of an analysis. Each outcome is returned only once."""
         task = self._tasks.get(name)
         return task.outcomes.pop() if task and task.outcomes else None
 

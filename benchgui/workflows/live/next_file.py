@@ -14,14 +14,14 @@ from benchgui.workflows.profiles import Profile
 
 
 def with_file(profile: Profile, path: Path, progress: Progress = no_progress) -> tuple[Profile, str]:
-    """The profile for replaying `path`, and what to say of whatever was assumed. It reads the file.
+    """Read the file, and return the profile for replaying it, with remarks on what was assumed.
 
-    A file with the same channels keeps the set-up of the one before, but never its wiring corrections.
+    A file with the same channels keeps the previous set-up, but never its wiring corrections.
     """
     before = profile.source if isinstance(profile.source, ReplaySettings) else ReplaySettings()
     choices, motor, remarks = ReadChoices(), profile.motor, []
     if before.choices != choices and _has_same_channels(path, before, progress):
-        # A rate that overruled one file's own says nothing of another's.
+        # A rate that was forced over one file's own rate may be wrong for the next file.
         given_hz = None if before.choices.force_rate else before.choices.rate_hz
         choices = replace(before.choices, rate_hz=given_hz, force_rate=False)
         remarks.append(f"Its channels are set up as those of {Path(before.path).name}.")

@@ -1,4 +1,4 @@
-"""A series that grows at one end and forgets at the other, costing only what is new."""
+"""A series that drops its oldest values as it grows. Adding costs time only for the new values."""
 
 import numpy as np
 

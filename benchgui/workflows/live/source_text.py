@@ -10,7 +10,7 @@ from benchgui.workflows.acquisition import Acquisition
 
 def stream_text(acquisition: Acquisition) -> str:
     stream, is_instrument = acquisition.stream, acquisition.profile.source.is_instrument
-    # An identity has no spaces after its commas, and so could not be wrapped.
+    # Add spaces after the commas of an instrument's identity, so that the text can wrap.
     name = re.sub(r",\s*", ", ", re.sub(r", serial \w+", "", stream.provenance.source))
     if is_instrument and not acquisition.status().acquired_count:
         return f"Connected to {name}."
@@ -27,7 +27,7 @@ def has_roles(acquisition: Acquisition) -> bool:
 
 
 def source_cautions(acquisition: Acquisition) -> list[str]:
-    """What needs attention, which leaves out what is always so of that kind of source."""
+    """Return the warnings about this source, without those that apply to every source of its kind."""
     stream, profile = acquisition.stream, acquisition.profile
     always = stream.cautions if profile.simulation else (UNTRIED_ON_HARDWARE,)
     cautions = [caution for caution in stream.cautions if caution not in always]

@@ -1,4 +1,4 @@
-"""A profile with some of it replaced, by the command line's options or in the set-up dialog."""
+"""Replacing parts of a profile, from command-line options or the set-up dialog."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -17,7 +17,7 @@ _NAMING_FIELDS = ("path", "device", "address")
 
 
 def with_source(profile: Profile, named: SourceSettings) -> Profile:
-    """Another device or file of the same kind keeps the profile's other settings for it."""
+    """Replace the source. A device or file of the same kind keeps the other source settings."""
     if profile.source.kind == named.kind:
         names = {key: value for key, value in asdict(named).items() if key in _NAMING_FIELDS and value}
         return replace(profile, source=replace(profile.source, **names))
@@ -47,14 +47,14 @@ def _wiring_of(probes: tuple[ProbeSetup, ...]) -> list[tuple[Role | None, float]
 
 
 def as_described(source: VirtualSettings, label: str, load_percent: float | None) -> VirtualSettings:
-    """The virtual bench at the load and, unless it has faults already, in the condition of a take."""
+    """Set the virtual bench to a take's load and, unless it has faults already, to its condition."""
     if source.faults == Faults():
         source = replace(source, faults=CONDITIONS.get(label, source.faults))
     return source if load_percent is None else replace(source, load_percent=load_percent)
 
 
 def with_choices(profile: Profile, choices: ReadChoices) -> Profile:
-    """The rate and what is on each input, said as they would be of a file."""
+    """Apply a rate and channel choices, given in the same form as for importing a file."""
     source = profile.source
     per_channel = {
         "factor": choices.scale,
@@ -87,7 +87,7 @@ def with_choices(profile: Profile, choices: ReadChoices) -> Profile:
         fields = {key: values[place] for key, values in given.items() if values[place] not in (None, SKIP)}
         if choices.pulses_per_turn and roles[place] in (Role.TACHO, Role.SPEED):
             fields["pulses_per_turn"] = choices.pulses_per_turn
-        # Names and units stay only with the role that the profile gave them to.
+        # Keep a name and a unit only if the role is unchanged.
         same = len(known) == len(words) and known[place].role == roles[place]
         probes.append(replace(known[place] if same else ProbeSetup(roles[place]), **fields))
     return replace(profile, source=source.with_channels(roles, kept), probes=tuple(probes))

@@ -1,4 +1,4 @@
-"""What is plugged into one input, and the channel that it makes of the input's raw samples."""
+"""The probe on one input, and how it turns raw samples into a channel."""
 
 import collections
 import math
@@ -21,14 +21,14 @@ class ProbeSetup(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
 
     role: Role | None = None
     factor: float = 1.0
-    """For each volt at the input, or each unit of whatever else the input measures."""
+    """Channel units per volt at the input, or per whatever other unit the input measures."""
     offset: float = 0.0
     name: str = ""
-    """Empty keeps the input's."""
+    """The channel's name. Empty keeps the input's name."""
     unit: str = ""
-    """That of the factor and the offset; empty for the role's. The values are converted to the role's."""
+    """The unit of `factor` and `offset`; empty means the role's unit. Values are converted to the latter."""
     pulses_per_turn: int | None = None
-    """Of a tacho or an encoder."""
+    """For a tacho or an encoder."""
 
     def __post_init__(self) -> None:
         refuse_impossible_factor(self.factor, "a probe's factor")
@@ -60,7 +60,7 @@ class ProbeSetup(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
             probe = probe.scaled(to_role.factor)
             probe = replace(probe, offset=probe.offset + to_role.offset, unit=role.unit)
         else:
-            # Scaled by a factor, an input's volts are volts no more.
+            # After scaling, the input's unit no longer applies.
             probe = replace(probe, unit=self.unit or (raw.unit if abs(self.factor) == 1 else ""))
         return replace(
             probe,

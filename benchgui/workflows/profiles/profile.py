@@ -15,9 +15,12 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     name: str = ""
     source: SourceSettings = VirtualSettings()
     rate_hz: float = 8000.0
-    """Asked of a DAQ, a sound card or the virtual bench. Files and recorders have their own."""
+    """The rate to request from a DAQ, a sound card or the virtual bench.
+
+    Files and recorders set their own.
+    """
     probes: tuple[ProbeSetup, ...] = ()
-    """One for each input, in order. With none, the source's own roles hold."""
+    """One for each input, in order. If empty, the source's own roles are used."""
     corrections: tuple[Correction, ...] = ()
     motor: Motor = Motor()
     torque: TorqueSettings = TorqueSettings()
@@ -33,7 +36,7 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     @property
     def daq_server(self) -> str:
-        """Through which the torque output is reached too; empty for this computer."""
+        """The DAQ's server, which the torque output uses too. Empty means this computer."""
         return self.source.daq_server
 
     @property
@@ -42,7 +45,7 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return self.source if isinstance(self.source, VirtualSettings) else None
 
     def probes_for(self, stream: Stream) -> tuple[ProbeSetup, ...]:
-        """One for each of the stream's inputs: the rows of an editor."""
+        """Return one set-up for each of the stream's inputs."""
         if self.probes and len(self.probes) != len(stream.inputs):
             raise InputError(
                 f"{len(self.probes)} probes are set up, but {stream.provenance.source} gives "
@@ -51,7 +54,10 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return self.probes or tuple(ProbeSetup(raw.role) for raw in stream.inputs)
 
     def input_of(self, setup: ProbeSetup, stream: Stream, row: int) -> Probe:
-        """A ratio set on a recorder describes the same probe as a factor here, which replaces it."""
+        """Return the input, without the instrument's probe ratio if `setup` has a factor.
+
+        Both describe the same probe, so applying both would scale it twice.
+        """
         overruled = self.source.is_instrument and abs(setup.factor) != 1
         return replace(stream.inputs[row], factor=1.0) if overruled else stream.inputs[row]
 

@@ -17,7 +17,7 @@ PROFILE_DOCUMENT = "profile"
 class ProbePreset(Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     unit: str
-    """It suits the roles with this unit, on inputs that measure volts."""
+    """The preset suits roles with this unit, on inputs that measure volts."""
     factor: float
 
 
@@ -26,7 +26,7 @@ def profiles_in(project: Project) -> dict[str, Profile]:
 
 
 def keep_profile(project: Project, profile: Profile) -> None:
-    """In place of any of the same name."""
+    """Save the profile, replacing any of the same name."""
     if not profile.name.strip():
         raise InputError("give the profile a name")
     project.documents.put(PROFILE_DOCUMENT, profile.name, profile)
@@ -37,7 +37,7 @@ def delete_profile(project: Project, name: str) -> None:
 
 
 def read_profile(path: str | Path) -> Profile:
-    """One without a name takes its file's."""
+    """Read a profile. If it has no name, it gets the file's name."""
     profile = load_yaml(path, Profile)
     if profile == Profile() and b":" not in Path(path).read_bytes():
         raise InputError(f"{path}: it is empty, and would stand for the virtual bench")

@@ -16,7 +16,7 @@ _WAIT_S = 15.0
 
 
 def sample_inputs(profile: Profile, progress: Progress = no_progress) -> Block:
-    """Open the profile's source just long enough for a zero. A recorder gives the record that it holds."""
+    """Open the source briefly and return samples for zeroing. A recorder gives its stored record."""
     with closing(open_source(profile.source, profile.rate_hz, profile.motor)) as source:
         blocks: list[Block] = []
         deadline, done = time.monotonic() + _WAIT_S, 0.0
@@ -32,13 +32,13 @@ def sample_inputs(profile: Profile, progress: Progress = no_progress) -> Block:
 
 
 def zeroed(profile: Profile, stream: Stream, samples: RawArray, rows: Iterable[int]) -> Profile:
-    """The profile with which the mean of the raw samples is zero on each of these inputs."""
+    """Return the profile with offsets that make the mean of these samples zero on the given inputs."""
     probes = list(profile.probes_for(stream))
     for row in rows:
         raw = samples[row]
         if len(raw) < 3 or not np.isfinite(raw).all():
             raise InputError(f"{stream.inputs[row].name} has no samples to take a zero from")
-        # Tapered, so that part of a cycle of hum or of a running motor's current leaves no trace.
+        # Taper, so that a partial cycle of hum or of motor current does not bias the mean.
         mean = np.average(raw, weights=np.hanning(len(raw)))
         unshifted = replace(probes[row], offset=0.0).in_own_unit(profile.input_of(probes[row], stream, row))
         probes[row] = replace(probes[row], offset=float(f"{-unshifted.physical(mean):.6g}"))
@@ -46,7 +46,7 @@ def zeroed(profile: Profile, stream: Stream, samples: RawArray, rows: Iterable[i
 
 
 def rows_named(profile: Profile, stream: Stream, names: Iterable[str]) -> list[int]:
-    """The places of the channels with these roles or names."""
+    """Return the row numbers of the channels with these roles or names."""
     probes = replace(profile, corrections=()).calibration(stream).probes
     rows = []
     for name in names:

@@ -1,4 +1,4 @@
-"""Raising alarms, and acknowledging them. An alarm stays in the project's event log until then."""
+"""Raising and acknowledging alarms. An alarm stays latched in the event log until it is acknowledged."""
 
 import math
 from contextlib import suppress
@@ -13,7 +13,7 @@ from benchgui.workflows.acquisition import Acquisition, Take, TakePlan
 from benchgui.workflows.unattended.limits import Limit
 
 ALARM_KEY = "alarm"
-"""In the set-up of a session that was saved for an alarm, with its text."""
+"""The provenance setting that holds the alarm's text, in a session saved for an alarm."""
 _QUIET_BEFORE_AGAIN_S = 300.0
 _MAX_BEFORE_S = 60.0
 _MAX_AFTER_S = 3600.0
@@ -41,14 +41,14 @@ class Alarms:
     def __init__(self, acquisition: Acquisition, project: Project, settings: AlarmSettings) -> None:
         self.raised: list[Event] = []
         self.capture: Take | None = None
-        """The samples about the latest alarm."""
+        """The take that records the samples around the latest alarm."""
         self._acquisition, self._project, self._settings = acquisition, project, settings
         self._last_seen_s: dict[str, float] = {}
 
     def report(
         self, cause: str, text: str, common: Description, before_s: float = 0.0, checked_every_s: float = 0.0
     ) -> None:
-        """Call it for as long as the cause holds. `before_s` asks for more of the past than is usual."""
+        """Call it repeatedly while the cause lasts. `before_s` asks for more earlier samples than usual."""
         acquisition, now_s = self._acquisition, self._acquisition.clock()
         if self._settings.zero_torque:
             acquisition.torque.zero_now("of an alarm")
@@ -59,16 +59,16 @@ class Alarms:
             self.capture = acquisition.take
         elif self.capture is None or self.capture.ended:
             self.capture = None
-            with suppress(BenchError):  # The alarm stands, though the device may be gone.
+            with suppress(BenchError):  # Raise the alarm even if the capture fails: the device may be gone.
                 self.capture = self._start_capture(text, common, max(before_s, self._settings.before_s))
         self.raised.append(acquisition.log.note("alarm", text, self.capture, details={"cause": cause}))
 
     def note(self, cause: str, text: str) -> None:
-        """An alarm that no samples would explain."""
+        """Raise an alarm without saving samples."""
         self.raised.append(self._acquisition.log.note("alarm", text, details={"cause": cause}))
 
     def _start_capture(self, text: str, common: Description, before_s: float) -> Take:
-        """It gets no label, because the motor may no longer be what its label says."""
+        """The capture gets no label, because the motor's condition may have changed."""
         before_s = min(before_s, self._acquisition.held_s)
         name = f"Alarm {self._acquisition.now().astimezone():%Y-%m-%d %H:%M:%S}"
         return self._acquisition.capture(
@@ -80,12 +80,12 @@ class Alarms:
 
 
 def latched_alarms(project: Project) -> list[Event]:
-    """Those that nobody has acknowledged, oldest first."""
+    """Return the alarms that nobody has acknowledged, oldest first."""
     return [event for event in project.events.all(kind="alarm") if event.acknowledged_at is None]
 
 
 def acknowledge_alarms(project: Project, up_to: datetime | None = None) -> None:
-    """`up_to` spares those that came after the latest one that the user has seen."""
+    """Acknowledge the alarms up to `up_to`, so that later ones, not yet seen, stay latched."""
     for event in latched_alarms(project):
         if up_to is None or event.time <= up_to:
             project.events.put(replace(event, acknowledged_at=datetime.now(UTC)))

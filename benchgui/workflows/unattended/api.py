@@ -122,7 +122,7 @@ def events(project: Project | PathLike, kind: str | None = None) -> Table[Event]
 
 
 def _see_through(sequencer: Sequencer, acquisition: Acquisition, attendant: Attendant, *remarks: str) -> None:
-    """The attendant is called on this thread only, so that it can hold up nothing."""
+    """Run the sequencer to its end. The attendant runs on this thread, so it cannot delay the bench."""
     news: queue.SimpleQueue[Event] = queue.SimpleQueue()
     acquisition.log.listeners.append(news.put)
     reported_count, finished = 0, False

@@ -1,4 +1,4 @@
-"""Following a motor's diagnoses over time: a verdict that turns, and an indicator that leaves its scatter."""
+"""Following a motor's diagnoses over time, to notice new faults and rising indicators."""
 
 import math
 import statistics
@@ -17,7 +17,7 @@ _MIN_BASELINE = 10
 _MAX_BASELINE = 200
 _SIGMAS = 6.0
 _SIGMA_PER_MAD = 1.4826
-# A first hour shows little of how the mains vary over a week, so a rise must also be large in itself.
+# The first hour does not show how the mains vary over a week, so also require a large rise.
 _MIN_RISE_DB = 6.0
 _NEGLIGIBLE_BELOW_LIMIT_DB = 6.0
 _LIKE_CURRENT = 1.15
@@ -25,7 +25,7 @@ _LIKE_SUPPLY_HZ = 5.0
 
 
 class Drift:
-    """Give it diagnoses of stretches that do not overlap. One odd stretch raises nothing."""
+    """Give it diagnoses of time spans that do not overlap. A single outlier raises no alarm."""
 
     def __init__(self) -> None:
         self._known: set[str] | None = None
@@ -33,7 +33,7 @@ class Drift:
         self._baselines: dict[tuple[str, int, int], list[float]] = defaultdict(list)
 
     def check(self, diagnosis: "Diagnosis") -> dict[str, str]:
-        """What to tell the user, by cause, for as long as each holds."""
+        """Return a message for each cause of alarm that still holds."""
         turned, risen = self._new_findings(diagnosis), self._risen_indicators(diagnosis)
         self._streaks = Counter({key: self._streaks[key] + 1 for key in turned | risen})
         return {key: text for key, text in turned.items() if self._streaks[key] >= _FINDINGS_IN_A_ROW} | {
@@ -41,7 +41,7 @@ class Drift:
         }
 
     def _new_findings(self, diagnosis: "Diagnosis") -> dict[str, str]:
-        """A fault that is there from the first verdict has not turned it. Its indicators are followed."""
+        """Return the faults that the first diagnosis did not have. Older ones are followed by indicator."""
         if self._known is None:
             self._known = {finding.fault for finding in diagnosis.findings}
         return {
@@ -51,7 +51,7 @@ class Drift:
         }
 
     def _risen_indicators(self, diagnosis: "Diagnosis") -> dict[str, str]:
-        """Each load and speed has its own baseline. A zone whose verdict has turned needs no second alarm."""
+        """Compare with the baseline for this load and speed. Skip zones that have a new finding already."""
         current_a, supply_hz = diagnosis.operating_point.current_a, diagnosis.supply.frequency_hz
         running = round(math.log(current_a or 1, _LIKE_CURRENT)), round((supply_hz or 0) / _LIKE_SUPPLY_HZ)
         risen = {}
@@ -71,7 +71,10 @@ class Drift:
 
 
 def _highest_usual(indicator: "Indicator", baseline: list[float]) -> float:
-    """Far below its limit an indicator shows only noise, and one without a limit says nothing by itself."""
+    """Return the value above which the indicator counts as risen.
+
+    Far below its limit an indicator shows only noise. One without a limit never counts.
+    """
     if indicator.threshold is None:
         return math.inf
     median = statistics.median(baseline)

@@ -20,7 +20,7 @@ class Limit(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     high: float | None = None
     """In the unit that is shown, so slip and efficiency are in percent."""
     hold_s: float = 1.0
-    """How long it must be passed without a break."""
+    """How long the limit must be exceeded without a break."""
 
     def __post_init__(self) -> None:
         bounds = [bound for bound in (self.low, self.high) if bound is not None]
@@ -46,7 +46,7 @@ class LimitCheck:
         self._passed_s = self._unmeasured_s = 0.0
 
     def check(self, reading: Reading, motor_stopped: bool) -> str | None:
-        """What to tell the user, for as long as the limit is passed or cannot be checked."""
+        """Return a message while the limit is exceeded or cannot be checked."""
         if self.key not in reading.figures:
             self._unmeasured_s += 0 if motor_stopped else reading.recording.duration_s
             blind = self._unmeasured_s > _MAX_UNMEASURED_S

@@ -11,7 +11,10 @@ from benchgui.simulation import Faults
 from benchgui.workflows.unattended.readings import Reading
 
 MAX_TRIM_PERCENT = 25.0
-"""Of rated torque. A larger error is a wrong sensor, factor or nameplate, which must not steer the drive."""
+"""In percent of rated torque.
+
+A larger error means a wrong sensor, factor or nameplate, so it is not trimmed.
+"""
 _SPAN_S = 1.6
 _SETTLED_SHARE = 0.004
 _TRANSDUCER_TOLERANCE_PERCENT = 0.5
@@ -19,21 +22,21 @@ _SENSORLESS_TOLERANCE_PERCENT = 1.0
 
 
 class Settling:
-    """Compares the mean power of two spans in a row. Without voltages the current stands in for it."""
+    """Compares the mean power of two spans in a row. Without voltages it compares the current."""
 
     def __init__(self, motor: Motor, faults: Faults | None) -> None:
         self._motor = motor
         self._readings: list[Reading] = []
         self._span_s, self._tolerance = _SPAN_S, _SETTLED_SHARE
         if faults and faults.oscillation_percent:
-            # What is left of the wanted oscillation in the difference of two means.
+            # Allow for the part of the intended oscillation that the two means do not average out.
             self._span_s = max(_SPAN_S, 2 / faults.oscillation_hz)
             self._tolerance += (
                 faults.oscillation_percent / 100 / (math.pi * faults.oscillation_hz * self._span_s)
             )
 
     def add(self, reading: Reading) -> bool:
-        """Whether the motor has settled."""
+        """Add a reading, and return whether the motor has settled."""
         self._readings = [*self._readings, reading] if "current_a" in reading.figures else []
         count = max(2, round(self._span_s / reading.recording.duration_s))
         self._readings = self._readings[-2 * count :]
@@ -47,7 +50,10 @@ class Settling:
         return abs(later - earlier) <= self._tolerance * scale
 
     def load_error_percent(self, wanted_percent: float) -> float | None:
-        """Wanted less measured, or 0 within tolerance. None unless a transducer or the voltages tell it."""
+        """Return the wanted load minus the measured one, or 0 within tolerance.
+
+        Return None without a rated torque, or if neither a transducer nor the voltages give the torque.
+        """
         rated_nm, readings = self._motor.rated_torque_nm, self._readings
         if not (rated_nm and readings and all("torque_nm" in each.figures for each in readings)):
             return None
@@ -60,7 +66,7 @@ class Settling:
 
 
 def trimmed(nominal: TorqueSettings, trim_percent: float) -> TorqueSettings:
-    """With its offset moved by this much of rated torque, as far as its hard limits allow."""
+    """Move the offset by this percentage of rated torque, within the hard limits."""
     trim_percent = min(max(trim_percent, -MAX_TRIM_PERCENT), MAX_TRIM_PERCENT)
     offset_v = round(nominal.offset_v + trim_percent / 100 * (nominal.rated_torque_v or 0), 4)
     low_v, high_v = nominal.low_limit_v + nominal.amplitude_v, nominal.high_limit_v - nominal.amplitude_v

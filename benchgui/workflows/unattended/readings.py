@@ -22,13 +22,13 @@ LIVE_QUANTITIES = {
     for key, quantity in QUANTITIES.items()
     if "uncertainty" not in key and "sideband" not in key
 }
-"""The standard figures that a fraction of a second gives."""
+"""The standard figures that can be measured in a fraction of a second."""
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
     time: datetime
-    """Of its last sample."""
+    """The time of its last sample."""
     recording: Recording
     figures: dict[str, float]
     """By the keys of `quantities_of`. One that cannot be measured is left out."""
@@ -41,7 +41,7 @@ def quantities_of(channels: Iterable[Channel]) -> dict[str, Quantity]:
 
 
 def quantity_named(key: str) -> Quantity:
-    """Any key but a standard figure's is its own heading."""
+    """Return the standard quantity with this key, or a new one that uses the key as its title."""
     return QUANTITIES.get(key) or Quantity(key)
 
 
@@ -79,7 +79,7 @@ class Readings:
         self._length_s = READING_S
 
     def next(self, timeout_s: float) -> Reading | None:
-        """None if too few samples have come in that time."""
+        """Return the next reading, or None if too few samples arrive before the timeout."""
         if self._missing_count() > 0:
             self._acquisition.wait_for_samples(self._cursor + self._missing_count(), timeout_s)
             self._fetch()
@@ -103,7 +103,10 @@ class Readings:
             self._stream, self._cursor, self._newest_at = fresh.stream, fresh.cursor, self._acquisition.now()
 
     def _fit_length(self, supply_hz: float | None) -> None:
-        """A drive at a low speed needs longer. Where no supply shows, it may be such a one."""
+        """Choose the next reading's length. A low supply frequency needs a longer one.
+
+        If no supply was found, alternate short and long, as its frequency may be very low.
+        """
         if supply_hz:
             self._length_s = min(max(READING_S, _MIN_CYCLES / supply_hz), _SLOW_READING_S)
         else:

@@ -17,13 +17,13 @@ MEASUREMENT_BYTES_A_SECOND = 130 / READING_S
 _SAVE_EVERY_S = 2.0
 _MAX_UNSAVED = 20_000
 _BYTES_A_SAMPLE = 4.2
-"""With its share of the overview and of the file's pages."""
+"""Includes each sample's share of the overview and of the file's page overhead."""
 _RESERVE_BYTES = 200e6
 _RESERVED_ALARMS_S = 300.0
 
 
 class MeasurementWriter:
-    """It has its own thread, so that a slow disk delays no alarm. Through a full disk it keeps two hours."""
+    """Saves on its own thread, so a slow disk delays no alarm. If the disk is full, it holds two hours."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -62,7 +62,7 @@ def spare_bytes(project: Project, stream: Stream) -> float:
     reserve = _RESERVE_BYTES + take_bytes(stream, _RESERVED_ALARMS_S)
     try:
         return max(0.0, shutil.disk_usage(project.path.parent).free - reserve)
-    except OSError:  # The folder has gone. Writing notices that, and rescues the project.
+    except OSError:  # The folder is gone. The next write notices that, and rescues the project.
         return float("inf")
 
 

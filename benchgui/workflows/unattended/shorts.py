@@ -33,7 +33,7 @@ _MIN_SHARE_OF_READING = 0.2
 
 class _Balance(NamedTuple):
     negative_a: complex
-    """Against the angle of the voltage or, without one, of the current."""
+    """The negative-sequence current, with the voltage (or else the current) as the phase reference."""
     negative_voltage: complex
     """As a share of the positive sequence."""
     positive_a: float
@@ -49,12 +49,12 @@ class ShortDetector:
         self._stepped_s = self._severe_s = 0.0
 
     def reset(self) -> None:
-        """The motor or its supply was changed on purpose."""
+        """Forget the baseline, after an intended change to the motor or its supply."""
         self._memory.clear()
         self._stepped_s = self._severe_s = 0.0
 
     def check(self, reading: Reading) -> str | None:
-        """What to tell the user, for as long as the step is new."""
+        """Return an alarm message while the step is new, or None."""
         try:
             measured = Measurements(reading.recording, self._motor)
         except InputError:
@@ -98,7 +98,7 @@ class ShortDetector:
 def _unexplained(
     negative_a: np.ndarray, voltage: np.ndarray | None, now: _Balance, usual: _Balance
 ) -> FloatArray:
-    """The step at each moment, less the most that the supply, the probes and the load could make of it."""
+    """Return the step at each moment, minus the most that supply, probes and load could explain."""
     step_a, positive_step_a = np.abs(negative_a - usual.negative_a), abs(now.positive_a - usual.positive_a)
     explained_a = _MAX_PROBE_MISMATCH * max(now.positive_a, usual.positive_a)
     if voltage is not None:
@@ -108,7 +108,7 @@ def _unexplained(
         voltage_step = (
             0 if low * step_a.mean() < positive_step_a < high * step_a.mean() else _MAX_UNSEEN_VOLTAGE_STEP
         )
-        # A change of load turns the current, against whose angle the negative sequence is taken.
+        # A load change shifts the current's angle, which is the phase reference here.
         explained_a += min(abs(usual.negative_a), abs(now.negative_a)) * min(
             2, 2 * math.sqrt(positive_step_a / usual.positive_a)
         )
