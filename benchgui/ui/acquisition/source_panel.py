@@ -93,7 +93,7 @@ class SourcePanel(QWidget):
             self.choice.set_options({name: name for name in self._names})
         self.choice.set_value(bench.profile.name)
         self._check_availability()
-        self.start.setText(f"{'Disconnect' if bench.on else 'Start'} ({START_KEY})")
+        self.start.setText(f"{'Disconnect' if bench.on else 'Connect'} ({START_KEY})")
         self.start.setEnabled(idle and (bench.on or self.available.available))
         self.choice.setEnabled(idle)
         self.virtual.setEnabled(idle or not self._takes.in_campaign)

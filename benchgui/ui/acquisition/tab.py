@@ -57,7 +57,9 @@ class AcquisitionTab(QWidget):
             "Mark", self._mark, f"Drop a marker into the take and the event log ({MARKER_KEY})"
         )
         self.rig = button(
-            "At the rig", self._toggle_rig_view, f"Large meters on the whole screen ({RIG_KEY})"
+            "At the rig",
+            self._toggle_rig_view,
+            f"Fill the screen with large meters that you can read from the rig ({RIG_KEY}). Esc leaves.",
         )
         self.display: Display | None = None
         self.watch_page: WatchPage | None = None

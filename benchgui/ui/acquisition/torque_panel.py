@@ -73,7 +73,7 @@ class TorquePanel(Form):
         for widget in (self.output, self.figures["low_limit_v"], self.figures["high_limit_v"]):
             widget.setEnabled(not status.armed)
         self.advice.setText(
-            "The bench needs a hardware stop." if has_instrument else "Start a DAQ or a recorder to arm it."
+            "The bench needs a hardware stop." if has_instrument else "Connect a DAQ or a recorder to arm it."
         )
 
     def _apply(self) -> bool:

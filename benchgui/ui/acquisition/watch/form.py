@@ -165,7 +165,7 @@ class WatchForm(Form):
                 key=self,
             )
         else:
-            self._set_forecast("Start the source to see how much disk the watch needs.")
+            self._set_forecast("Connect the source to see how much disk the watch needs.")
 
     def _set_forecast(self, text: str) -> None:
         """Reserve the height of the wrapped text, so that a crowded form scrolls and does not clip it."""
