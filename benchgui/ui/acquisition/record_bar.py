@@ -61,7 +61,10 @@ class RecordBar(QWidget):
 
     def _show(self) -> None:
         bench, takes = self._bench, self._takes
-        self.record.setEnabled(bench.workspace.writable and bench.store.ready and takes.sequencer is None)
+        if takes.busy:
+            # Otherwise Qt passes the focus on, and a second Space would press another button.
+            self.record.clearFocus()
+        self.record.setEnabled(bench.workspace.writable and bench.store.ready and not takes.busy)
         self.stop.setEnabled(takes.running is not None)
         self.state.show_state(*self._state())
         torque_colour = _TORQUE_COLOURS.get(bench.torque.state, "warn")
@@ -81,7 +84,7 @@ class RecordBar(QWidget):
         if takes.sequencer:
             return takes.sequencer.activity.rstrip(".") + progress, "accent", 0
         if takes.outcome:
-            return takes.outcome, "accent" if "is complete" in takes.outcome else "warn", 0
+            return takes.outcome, "accent" if takes.completed else "warn", 0
         if takes.busy:
             return "Checking the take…", "muted", 0
         if takes.flagged:

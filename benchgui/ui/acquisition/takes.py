@@ -26,6 +26,8 @@ class Takes(QObject):
         """The running campaign or watch."""
         self.outcome = ""
         """How the last campaign run or watch ended. The next take clears it."""
+        self.completed = False
+        """Whether the run or watch that `outcome` describes did all its work."""
         self._sequence_state: object = None
         self.title = ""
         self.last: TakeStatus | None = None
@@ -122,7 +124,7 @@ class Takes(QObject):
             self._sequence_state = state
             self._workspace.refresh()
         if finished:
-            self.sequencer, self.outcome = None, sequencer.activity
+            self.sequencer, self.outcome, self.completed = None, sequencer.activity, sequencer.completed
             self._workspace.documents_changed.emit("measurements")
             if sequencer.error:
                 self._workspace.failed.emit(BenchError(sentence(sequencer.error)))

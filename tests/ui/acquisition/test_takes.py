@@ -53,6 +53,21 @@ def test_a_take_shows_what_is_safe_and_can_be_stopped_from_another_tab(user):
     assert not tab.record_bar.elsewhere.isVisible()
 
 
+def test_record_is_disabled_during_a_take_and_pressing_it_twice_does_nothing_more(user):
+    tab = user.tab
+    assert tab.source.start.text() == "Connect (F5)"
+    user.start()
+    assert tab.source.start.text() == "Disconnect (F5)"
+    user.choose(tab.take_form.mode, "Until stopped")
+    user.push(tab.record_bar.record)
+    user.wait(lambda: "RECORDING" in user.state)
+    user.press("Space")
+    assert not tab.record_bar.record.isEnabled()
+    assert not tab.takes.take.ended and not tab.bench.acquisition.markers
+    user.record("Shift+F9")
+    assert tab.record_bar.record.isEnabled()
+
+
 def test_a_trigger_catches_a_start_with_what_came_before_it(user):
     form = user.tab.take_form
     user.tab.bench.change_source(direct_start_s=1.0)

@@ -9,11 +9,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from benchgui.domain import InputError
 from benchgui.instruments import TorqueSettings
 from benchgui.plots.spec import Curve, Points, Rule
 from benchgui.project import Event, Project
 from benchgui.simulation import Faults, preset_motor
 from benchgui.workflows.campaign import Campaign, Condition
+from benchgui.workflows.unattended import CampaignRun
 from tests.pointing import turn_wheel
 from tests.ui.acquisition.operating import Operator
 
@@ -41,10 +43,22 @@ def test_one_key_runs_a_campaign_which_can_be_paused(user):
     user.wait(lambda: user.state.startswith("Paused") and panel.grid.item(0, 0).text() == "1/2")
     user.click(panel.pause)
     user.wait(lambda: user.state == "The campaign is complete: 2 of 2 done." and user.workspace.idle)
+    assert user.tab.record_bar.state.colour == "accent"
     assert [(s.title, s.description.notes) for s in user.workspace.sessions] == [
         ("HM 60 % #1", "first only"),
         ("HM 60 % #2", ""),
     ]
+
+
+def test_the_colour_of_an_outcome_does_not_depend_on_its_words(user, monkeypatch):
+    def fail(run):
+        raise InputError("no take is complete")
+
+    monkeypatch.setattr(CampaignRun, "_run_steps", fail)
+    choose_campaign(user, SMALL)
+    user.press("F10")
+    user.wait(lambda: user.state == "Failed: no take is complete.")
+    assert user.tab.record_bar.state.colour == "warn"
 
 
 def test_a_run_on_a_daq_asks_for_the_rotor_and_for_leave_to_arm(daq, user):
