@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from benchgui import BenchError, Motor, Recording, diagnose
 from benchgui.simulation import CONDITIONS, Faults, Supply, VirtualBench, simulate, simulate_with_truth
+from tests.benchmarks import diagnosis_mistakes
 from tests.benchmarks.diagnosis_stress import diagnosed
 from tests.benchmarks.diagnosis_sweep import outcomes_of
 
@@ -421,6 +422,13 @@ def test_a_swing_that_dies_away_is_no_oscillation(decay_s, faults):
 
 def test_a_swing_that_meets_2sf_at_one_load_only_is_not_broken_bars():
     assert [outcome for *_, outcome in outcomes_of(300_799, setups=("3 currents",))] == ["right"]
+
+
+def test_a_nameplate_that_overstates_the_load_does_not_clear_a_broken_rotor():
+    outcomes = diagnosis_mistakes.outcomes_of(
+        2_300_059, mistakes=("hp typed as kW", "rate stated twice too high")
+    )
+    assert {outcome for _, outcome in outcomes} <= {"bars found", "bars undecided"}
 
 
 def test_a_slice_of_the_sweep():

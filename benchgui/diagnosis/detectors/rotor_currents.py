@@ -23,20 +23,21 @@ _SHORTEST_CLEARING_S = (
     1.5  # In the one-second Vrangas records, broken rotors read no higher than the sound one.
 )
 _SLOWEST_HZ = 0.35  # Slower swings may be the motor following the wander of the mains.
+_MAX_LOAD_ERROR = 2  # As a factor, from a wrong nameplate or probe factor.
 _WHOLE_BAR = 0.016  # Real rotors read from 0.018 with one.
 _LEFT_BY_A_DRIVE = 0.5  # The least share of the line that a drive's current control leaves in the current.
 
 
 def detect(case: Case) -> Iterator[Observation | Obstacle]:
-    measured, lines, share = case.measured, case.ripple.both_sides, case.measured.torque_share
+    measured, lines = case.measured, case.ripple.both_sides
     likely = rotor_lines.likely_hz(measured)
-    least = case.lowest_limit(limits.rotor_limit(case.motor)) / 100 * share.low
+    limit = case.lowest_limit(limits.rotor_limit(case.motor)) / 100
     top_hz = max(min(2 * MAX_SLIP * measured.supply_hz, rotor_lines.SEARCH_FACTOR * likely.high), likely.high)
-    peaks = lines.peaks(FIRST_BIN * lines.bin_hz, top_hz, least)
+    peaks = lines.peaks(FIRST_BIN * lines.bin_hz, top_hz, limit * measured.torque_share.low / _MAX_LOAD_ERROR)
     found = [
         (line, _rival(case, line, likely, peaks))
         for line in peaks
-        if case.ripple.most_by_cage(line) > least
+        if min(line.amplitude, case.ripple.most_by_cage(line)) > limit * _share_at(measured, line, likely).low
         and not (line.hz < likely.value / 2 and case.ripple.is_like_wander(line))
     ]
     found = [
@@ -49,7 +50,11 @@ def detect(case: Case) -> Iterator[Observation | Obstacle]:
     error, most = NOISE_MARGIN * line.floor, case.ripple.most_by_cage(line)
     hidden = max(case.ripple.wander[line.at] - line.amplitude, 0) if measured.slip_by_speed else 0.0
     high = min(line.amplitude + error + hidden, most) / (1 if measured.phasors.mains_hz else _LEFT_BY_A_DRIVE)
-    level = Bounds(line.amplitude - error, line.amplitude, high).clipped(0, high).over(share)
+    level = (
+        Bounds(line.amplitude - error, line.amplitude, high)
+        .clipped(0, high)
+        .over(_share_at(measured, line, likely))
+    )
     marks = marked_sidebands(
         measured, line.hz, "2sf" if rival is None or not found else "ripple", judged=True
     )
@@ -61,11 +66,17 @@ def detect(case: Case) -> Iterator[Observation | Obstacle]:
         yield Obstacle(Zone.ROTOR, Cause.TOO_SHORT)
 
 
+def _share_at(measured: Measurements, line: Line, likely: Bounds) -> Bounds:
+    """The torque-producing share of the current, if this line is 2sf. A slower line means less load."""
+    is_slower = measured.slip_by_speed is None and likely.low / _MAX_LOAD_ERROR < line.hz < likely.low
+    return measured.torque_share.times(line.hz / likely.value if is_slower else 1.0)
+
+
 def _may_be_2sf(case: Case, line: Line, rival: Rival | None, likely: Bounds) -> bool:
     """A wrong rated current or probe factor moves the expected place, as a misread speed does."""
     measured = case.measured
     if measured.slip_by_speed is None:
-        return holds(likely.times(Bounds.within_factor(1, 2)), line)
+        return holds(likely.times(Bounds.within_factor(1, _MAX_LOAD_ERROR)), line)
     may_be_misread = measured.slip_by_speed.is_lone and _is_a_whole_bar(measured, line)
     by_load = rotor_lines.pole_pass_hz(measured, measured.slip_by_load.bounds)
     return holds(likely, line) or (
