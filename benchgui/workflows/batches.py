@@ -43,17 +43,18 @@ def in_order(
     """Yield the result of `work` for each item. Only a few are worked out ahead, to bound the memory.
 
     `portable` says that the work and its items can be pickled, and so may go to other processes.
-    `light` work, of under about 20 ms an item, needs more items to repay the start of those.
+    `light` work, of under about 10 ms an item, needs more items to repay the start of those. It gets no
+    threads, which would mostly wait for each other: two took twice as long as one.
     """
     workers = min(len(items), os.cpu_count() or 1, max_workers)
-    if workers < 2 or is_in_a_batch():
+    shared = _shared_pool.get() if portable else None
+    is_many = len(items) >= MIN_ITEMS_FOR_PROCESSES * (3 if light else 1)
+    if workers < 2 or is_in_a_batch() or (light and not (shared or is_many)):
         for done, item in enumerate(items):
             progress(done / len(items), activity)
             yield work(item, part_of(progress, done / len(items), (done + 1) / len(items)))
         progress(1.0, activity)
         return
-    shared = _shared_pool.get() if portable else None
-    is_many = len(items) >= MIN_ITEMS_FOR_PROCESSES * (3 if light else 1)
     start_pool = _processes if portable and is_many else _threads
     # Sending an item to a process costs as much as a small one's work, so they go several at a time.
     size = min(1 + len(items) // (_LOTS_A_WORKER * workers), _MAX_LOT) if start_pool is _processes else 1

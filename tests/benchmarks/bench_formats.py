@@ -10,6 +10,7 @@ from itertools import count
 import numpy as np
 import psutil
 
+from benchgui.domain.atomic import whole_file
 from tests.benchmarks.measure import Row, best_time_s, command_time_s, peak_mb
 
 RATE_HZ = 8000
@@ -50,7 +51,7 @@ def measure_reading(reader, path):
     read(path)
     elapsed_s = time.perf_counter() - start
     done.set()
-    print(elapsed_s, max(peak[0], psutil.Process().memory_info().rss), best_time_s(partial(read, path), 2))
+    print(elapsed_s, max(peak[0], psutil.Process().memory_info().rss), best_time_s(partial(read, path), 5))
 
 
 def large_csv(scratch):
@@ -123,6 +124,11 @@ def batches(scratch):
         )
 
 
+def write_durably(path, content):
+    with whole_file(path, overwrite=True) as temporary:
+        temporary.write_bytes(content)
+
+
 def long_session(scratch):
     from nptdms import TdmsFile
     from polars import read_parquet
@@ -150,7 +156,11 @@ def long_session(scratch):
         export_long = partial(
             export_sessions, project, [ten_times], scratch / "longer", "mat", overwrite=True
         )
-        yield Row("export as mat", "API", "1600 s", best_time_s(export_long, 2))
+        for size, each in (("160 s", session), ("1600 s", ten_times)):
+            (path,) = export_sessions(project, [each], scratch / size, "mat")
+            own_s = best_time_s(partial(export_sessions, project, [each], path.parent, "mat", overwrite=True))
+            disk_s = best_time_s(partial(write_durably, path, path.read_bytes()))
+            yield Row("export as mat again", "API", size, own_s, "s", "writing as many bytes", disk_s)
         yield Row(
             "export as mat, peak memory", "API", "1600 s", peak_mb(export_long), "MB", "the samples", 409.6
         )

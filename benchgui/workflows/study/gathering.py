@@ -29,6 +29,7 @@ from benchgui.workflows.study.results import CurveSet, Flagged
 from benchgui.workflows.study.views import StudyView, first_points, is_optional, view_name, view_of
 
 _SINGLE_PRECISION_FROM = 10_000
+_LIGHT_SAMPLES = 2**18
 _Task = tuple[Session, list[StudyView | None]]
 
 
@@ -178,12 +179,13 @@ def gather(
     facts = []
 
     work = ProjectWork(_work_out, project, frame=frame, noise=noise)
+    is_light = all(session.sample_count <= _LIGHT_SAMPLES for session in included)
     results = _cached(
         included,
         list(outcomes),
         frame,
         noise,
-        lambda needed: in_order(work, needed, progress, "Preprocessing", portable=True, light=True),
+        lambda needed: in_order(work, needed, progress, "Preprocessing", portable=True, light=is_light),
     )
     for view, result in zip([None, *outcomes] * len(included), results, strict=True):
         if view is None:
