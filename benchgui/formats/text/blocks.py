@@ -106,8 +106,10 @@ class BlockParser:
         places = self._rows.places
         schema = {str(at): pl.Float64 if at in places else pl.String for at in range(self._layout.width)}
         separator = self._dialect.separator.replace(SPACES, ",")
+        # Polars is faster without quotes. Among numbers alone, one that comes later makes it give up.
+        quote = None if len(places) == len(schema) and b'"' not in block[:_PIECE_BYTES] else '"'
         try:
-            frame = pl.read_csv(block, has_header=False, separator=separator, schema=schema)
+            frame = pl.read_csv(block, has_header=False, separator=separator, schema=schema, quote_char=quote)
         except pl.exceptions.PolarsError:
             return None
         if self._layout.has_key_column and frame["0"].null_count() < frame.height:

@@ -43,14 +43,13 @@ class Timing:
 def unwrapped(times: FloatArray, is_clock: bool) -> FloatArray:
     """Fill in missing times, and carry a clock past the hour or day and a counter past its overflow."""
     times = times.astype(np.float64, copy=False)
-    low, high = times.min(), times.max()
-    if not (low > -_NO_TIME and high < _NO_TIME):
+    if not np.einsum("i,i", times, times) < _NO_TIME**2:  # One quick pass, which a NaN spoils too.
         known = np.flatnonzero(np.abs(times) < _NO_TIME)
         times = np.interp(np.arange(len(times)), known, times[known]) if len(known) else np.zeros(len(times))
-        return unwrapped(times, is_clock)
     if is_clock or not (times[:100] % 1).any():
+        span = np.ptp(times)
         periods = _CLOCK_PERIODS_S if is_clock else _COUNTER_PERIODS
-        period = next((period for period in periods if period > high - low), np.inf)
+        period = next((period for period in periods if period > span), np.inf)
         wraps = np.diff(times, prepend=times[0]) < -0.9 * period
         if wraps.any():
             return times + period * np.cumsum(wraps)
