@@ -53,12 +53,11 @@ def padded_rfft(signals: FloatArray, size: int) -> ComplexArray:
     """The transform along the last axis, below half the rate, in single precision (good to −130 dB).
 
     It is Bailey's four-step FFT. NumPy has vector instructions only for several transforms at once, so this
-    takes half the time of one long `rfft`.
+    takes half the time of one long `rfft`. Only with the "forward" scaling does it stay in single precision.
     """
     *others, count = signals.shape
     padded, half = np.zeros((*others, size), np.float32), size // _FFT_ROWS // 2
     padded[..., :count] = signals
-    # Only with this scaling does NumPy keep to single precision.
     if size % (2 * _FFT_ROWS):
         return size * np.fft.rfft(padded, norm="forward")[..., : size // 2]
     columns = np.fft.rfft(padded.reshape(*others, _FFT_ROWS, -1), axis=-2, norm="forward")

@@ -14,6 +14,7 @@ USUAL_POLE_PAIRS = (1, 2, 3, 4)
 
 _MAX_ALIAS = 0.03  # Of the current.
 _MAX_BESIDE_SHAFT = 0.015
+_COMB_TEETH = 9
 
 
 def pole_pair_choices(measured: Measurements) -> tuple[int, ...]:
@@ -118,4 +119,8 @@ def is_product(measured: Measurements, line: Line, others: Sequence[Line]) -> bo
 def _tooth(line: Line, of: Line, bin_hz: float) -> int:
     """Which multiple of the other it is, from the second. Zero if it is none."""
     tooth = round(line.hz / of.hz)
-    return tooth if tooth > 1 and abs(tooth * of.hz - line.hz) < bin_hz * (0.5 + 0.1 * tooth) else 0
+    return (
+        tooth
+        if 1 < tooth <= _COMB_TEETH and abs(tooth * of.hz - line.hz) < bin_hz * (0.5 + 0.1 * tooth)
+        else 0
+    )

@@ -54,10 +54,8 @@ def detect(case: Case) -> Iterator[Observation | Obstacle]:
 
 def _may_be_bars(case: Case, lines: list[Line]) -> list[Line]:
     measured, ripple = case.measured, case.ripple
-    likely, by_load = (
-        rotor_lines.likely_hz(measured),
-        rotor_lines.pole_pass_hz(measured, measured.slip_by_load.bounds),
-    )
+    likely = rotor_lines.likely_hz(measured)
+    by_load = rotor_lines.pole_pass_hz(measured, measured.slip_by_load.bounds)
     if sharp := [line for line in lines if rotor_lines.is_sharply_placed(measured, line)]:
         return sharp
     return [

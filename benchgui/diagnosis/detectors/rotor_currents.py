@@ -19,9 +19,8 @@ from benchgui.signals.measurements import Measurements
 from benchgui.signals.ripple import flicker_gain
 from benchgui.signals.slip import MAX_SLIP, is_harmonic
 
-_SHORTEST_CLEARING_S = (
-    1.5  # In the one-second Vrangas records, broken rotors read no higher than the sound one.
-)
+# In the one-second Vrangas records, broken rotors read no higher than the sound one.
+_SHORTEST_CLEARING_S = 1.5
 _SLOWEST_HZ = 0.35  # Slower swings may be the motor following the wander of the mains.
 _MAX_LOAD_ERROR = 2  # As a factor, from a wrong nameplate or probe factor.
 _WHOLE_BAR = 0.016  # Real rotors read from 0.018 with one.
@@ -50,11 +49,8 @@ def detect(case: Case) -> Iterator[Observation | Obstacle]:
     error, most = NOISE_MARGIN * line.floor, case.ripple.most_by_cage(line)
     hidden = max(case.ripple.wander[line.at] - line.amplitude, 0) if measured.slip_by_speed else 0.0
     high = min(line.amplitude + error + hidden, most) / (1 if measured.phasors.mains_hz else _LEFT_BY_A_DRIVE)
-    level = (
-        Bounds(line.amplitude - error, line.amplitude, high)
-        .clipped(0, high)
-        .over(_share_at(measured, line, likely))
-    )
+    share = _share_at(measured, line, likely)
+    level = Bounds(line.amplitude - error, line.amplitude, high).clipped(0, high).over(share)
     marks = marked_sidebands(
         measured, line.hz, "2sf" if rival is None or not found else "ripple", judged=True
     )

@@ -36,16 +36,13 @@ def describe_report(project: Project, request: ReportRequest, progress: Progress
     sessions = chosen_sessions(project, sorted(set(request.session_ids)), request.where)
     styles = LabelStyles(everything, kept_numbers(project))
     is_measured = request.measurements or request.load_test
-    also = [keep_figures] * is_measured + (
-        studies.work_in_advance(project, sessions) if request.studies else []
-    )
+    to_study = sessions if request.studies else []
+    also = [keep_figures] * is_measured + studies.work_in_advance(project, to_study)
     with shared_processes(len(sessions)):
-        with studies.importing_models(len(sessions) if request.studies else 0):
+        with studies.importing_models(len(to_study)):
             results = list(each_diagnosis(project, sessions, part_of(progress, 0, 0.7), also=also))
         measured = session_figures(project, sessions if is_measured else [], part_of(progress, 0.7, 0.75))
-        studied = studies.run_studies(
-            project, sessions if request.studies else [], part_of(progress, 0.75, 0.9)
-        )
+        studied = studies.run_studies(project, to_study, part_of(progress, 0.75, 0.9))
     # Each chapter is a generator, so one that is left out costs nothing.
     chapters: list[tuple[bool, Iterator[Element]]] = [
         (True, bench.identification(sessions, request)),
