@@ -37,6 +37,10 @@ class TrendsPage(BatchPage[_TrendsOfMotor]):
         self.motor.chosen.connect(self._follow_motor)
         self.indicator.chosen.connect(self._draw)
 
+    @property
+    def settled(self) -> bool:
+        return super().settled and (self.grid.drawn or not self.grid.isVisible())
+
     def digest(self, results: list[SessionDiagnosis]) -> _TrendsOfMotor:
         judged = defaultdict(list)
         for result in results:
