@@ -212,3 +212,9 @@ def test_a_rounded_or_scaled_copy_is_found_and_a_take_of_the_same_phase_is_not()
     one, other = (mains(seconds=4)["ia"] + random.normal(0, 0.007, 32_000) for _ in range(2))
     marks = map(landmarks, [one, other, one.round(3), np.round(-1000 * other)])
     assert overlapping([None, *marks]) == {(1, 3), (2, 4)}
+
+
+@pytest.mark.parametrize("run", [trace, preprocess])
+def test_a_band_with_no_points_is_refused_step_by_step_too(run):
+    with pytest.raises(StudyError, match="widen its band"):
+        run(PreparedRecording(mains()), Recipe(signature=Signature(low=1e6)), FRAME)

@@ -28,10 +28,7 @@ _RIPPLE_RATE_HZ = 100.0
 def preprocess(source: PreparedRecording, recipe: Recipe, frame: Frame) -> Curves:
     """The recording's curve. Those of one frame share their grid as far as the shortest of them reaches."""
     *_, (_, _, result) = _run(source, recipe, frame)
-    curve = _as_curve(result)
-    if len(curve.grid) < _MIN_POINTS:
-        raise StudyError(f"the recipe leaves under {_MIN_POINTS} points; lengthen it or widen its band")
-    return curve
+    return _as_curve(result)
 
 
 def trace(source: PreparedRecording, recipe: Recipe, frame: Frame) -> tuple[Stage, ...]:
@@ -93,7 +90,10 @@ def _run(clean: PreparedRecording, recipe: Recipe, frame: Frame) -> Iterator[tup
 
 
 def _as_curve(result: Wave | Curves) -> Curves:
-    return result.as_curve() if isinstance(result, Wave) else result
+    curve = result.as_curve() if isinstance(result, Wave) else result
+    if len(curve.grid) < _MIN_POINTS:
+        raise StudyError(f"the recipe leaves under {_MIN_POINTS} points; lengthen it or widen its band")
+    return curve
 
 
 def _mapped(wave: Wave, linear: Callable[[FloatArray], FloatArray]) -> Wave:
