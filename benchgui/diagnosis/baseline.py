@@ -9,7 +9,6 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from benchgui.diagnosis import limits
-from benchgui.diagnosis.observation import Observation
 from benchgui.diagnosis.result import Balance, Diagnosis, Fault, Finding, Level
 from benchgui.signals.measurements import Measurements
 from benchgui.signals.spectrum import decibels
@@ -21,6 +20,22 @@ _LIKE_POWER_FACTOR = 0.15
 _ADMITTANCE_SHARE = 0.3
 _MISMATCH = 0.01
 _REPEATABILITY = 0.002  # Of the current.
+
+
+class Duty(NamedTuple):
+    """How a motor ran in one stretch. It decides which references are like it."""
+
+    supply_hz: float
+    current_a: float
+    negative_a: float
+    """RMS of the negative sequence. Zero with one current."""
+    power_factor: float | None
+
+    @classmethod
+    def of(cls, measured: Measurements) -> "Duty":
+        phasors = measured.phasors
+        negative_a = 0 if phasors.negative_current is None else np.abs(phasors.negative_current).mean()
+        return cls(measured.supply_hz, phasors.current_a, float(negative_a) / 2**0.5, phasors.power_factor)
 
 
 class HealthyReference(Struct, frozen=True):
@@ -68,23 +83,19 @@ class Baseline(Struct, frozen=True):
         fields = zip(*map(astuple, baselines), strict=True)
         return cls(*(tuple(itertools.chain(*field)) for field in fields))
 
-    def alike(self, measured: Measurements | None) -> list[HealthyReference]:
+    def alike(self, duty: Duty | None) -> list[HealthyReference]:
         """Those at a like speed and load. All of them, for what was measured without a running current."""
-        if measured is None:
+        if duty is None:
             return list(self.references)
-        phasors = measured.phasors
         # Shorted turns add as much to the positive sequence as to the negative, at the same load.
-        by_short_a = (
-            0.0 if phasors.negative_current is None else np.abs(phasors.negative_current).mean() / 2**0.5
-        )
         return [
             each
             for each in self.references
-            if abs(each.supply_hz / measured.supply_hz - 1) < _LIKE_FREQUENCY
-            and phasors.current_a / each.current_a - 1 > -limits.LIKE_CURRENT
-            and (phasors.current_a - by_short_a) / each.current_a - 1 < limits.LIKE_CURRENT
-            and abs((phasors.power_factor or 0) - (each.power_factor or phasors.power_factor or 0))
-            < (_LIKE_POWER_FACTOR if phasors.power_factor else 1)
+            if abs(each.supply_hz / duty.supply_hz - 1) < _LIKE_FREQUENCY
+            and duty.current_a / each.current_a - 1 > -limits.LIKE_CURRENT
+            and (duty.current_a - duty.negative_a) / each.current_a - 1 < limits.LIKE_CURRENT
+            and abs((duty.power_factor or 0) - (each.power_factor or duty.power_factor or 0))
+            < (_LIKE_POWER_FACTOR if duty.power_factor else 1)
         ]
 
     def balances(self, now: Balance, supply_hz: float) -> list[Balance]:
@@ -103,21 +114,27 @@ def motor_faults(diagnosis: Diagnosis) -> list[Finding]:
     return [finding for finding in diagnosis.findings if finding.fault not in _OF_THE_RIG]
 
 
-def limit_from(references: list[HealthyReference], observed: Observation) -> float | None:
-    """The level above which this differs from the references. None if most of them do not have it."""
-    limit, tolerance_hz = observed.limit, observed.tolerance_hz
+def limit_from(
+    references: list[HealthyReference],
+    limit: limits.IndicatorLimit,
+    frequency_hz: float,
+    tolerance_hz: float | None,
+) -> float | None:
+    """The level above which an indicator differs from the references. None if most of them do not have it."""
+    if limit.rise_db is None:
+        return None
     measured = [
         found for each in references if (found := [level for level in each.levels if level.key == limit.key])
     ]
     if tolerance_hz is not None:
         near = (
-            [each for each in found if abs(each.frequency_hz - observed.frequency_hz) <= tolerance_hz]
+            [each for each in found if abs(each.frequency_hz - frequency_hz) <= tolerance_hz]
             for found in measured
         )
         matching = list(filter(None, near))
     else:
         matching = measured
-    if limit.rise_db is None or not matching or 2 * len(matching) < len(measured):
+    if not matching or 2 * len(matching) < len(measured):
         return None
     values = np.array([max(level.value for level in found) for found in matching])
     levels_db = values if limit.unit == "dB" else decibels(values)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from benchgui.diagnosis import limits
-from benchgui.diagnosis.baseline import Baseline, HealthyReference
+from benchgui.diagnosis.baseline import Duty
 from benchgui.diagnosis.figures import supply_figures
 from benchgui.diagnosis.observation import Cause
 from benchgui.diagnosis.quality import Quality
@@ -28,7 +28,6 @@ class Case:
     motor: Motor
     speed_rpm: float | None
     """As entered."""
-    baseline: Baseline
     quality: Quality | None = None
     """Of the whole record. None if that has no current."""
     wiring: Wiring = field(default_factory=Wiring)
@@ -44,8 +43,8 @@ class Case:
         return self.running
 
     @lazy
-    def references(self) -> list[HealthyReference]:
-        return self.baseline.alike(self.running)
+    def duty(self) -> Duty | None:
+        return Duty.of(self.running) if self.running else None
 
     @lazy
     def ripple(self) -> Ripple:
@@ -65,7 +64,7 @@ class Case:
 
     def lowest_limit(self, limit: limits.IndicatorLimit) -> float:
         """So that a detector searches no higher than the decision may judge."""
-        given = (limit.faulty_above, limit.floor, limits.set_by_user(limit, self.motor))
+        given = (limit.faulty_above, limit.floor, limits.set_by_user(limit, self.motor.limits))
         return min(each for each in given if each is not None)
 
     @lazy

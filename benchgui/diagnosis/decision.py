@@ -8,10 +8,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from benchgui.diagnosis import limits
-from benchgui.diagnosis.baseline import limit_from
-from benchgui.diagnosis.case import Case
+from benchgui.diagnosis.baseline import HealthyReference, limit_from
 from benchgui.diagnosis.observation import Observation, Obstacle, Rival
 from benchgui.diagnosis.result import Fault, Status
+from benchgui.domain.motor import Limits
 
 
 class Basis(Enum):
@@ -45,9 +45,9 @@ class Judgement(NamedTuple):
 DetectorAnswer = Judgement | Obstacle
 
 
-def judge(observed: Observation, case: Case) -> Judgement:
+def judge(observed: Observation, references: list[HealthyReference], user_limits: Limits) -> Judgement:
     """Faulty if surely over the limit, with no other cause. Suspect if over it. Fine if surely low enough."""
-    limit, fine_below, basis = _limits(observed, case)
+    limit, fine_below, basis = _limits(observed, references, user_limits)
     low, value, high = observed.level
     if limit is None:
         return Judgement(observed, None, None, basis)
@@ -64,12 +64,17 @@ def judge(observed: Observation, case: Case) -> Judgement:
     )
 
 
-def _limits(observed: Observation, case: Case) -> tuple[float | None, float | None, Basis]:
+def _limits(
+    observed: Observation, references: list[HealthyReference], user_limits: Limits
+) -> tuple[float | None, float | None, Basis]:
     """The levels above which it is faulty and below which it is fine."""
     usual = observed.limit
-    limit, basis = limits.set_by_user(usual, case.motor), Basis.USER
+    limit, basis = limits.set_by_user(usual, user_limits), Basis.USER
     if limit is None:
-        limit, basis = limit_from(case.references, observed), Basis.BASELINE
+        limit, basis = (
+            limit_from(references, usual, observed.frequency_hz, observed.tolerance_hz),
+            Basis.BASELINE,
+        )
     if limit is None:
         return usual.faulty_above, usual.fine_below, Basis.USUAL
     if usual.fine_below is None or usual.faulty_above is None:

@@ -45,7 +45,7 @@ class UnbalanceTrace(Struct, frozen=True, eq=False):
     title: str
     times_s: FloatArray
     percent: FloatArray
-    threshold_percent: float | None
+    threshold_percent: float | None = None
 
 
 class EnvelopeEvidence(Struct, frozen=True, kw_only=True, eq=False):

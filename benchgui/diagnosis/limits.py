@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from benchgui.diagnosis.result import Fault, Zone
-from benchgui.domain import Motor
+from benchgui.domain.motor import Limits, Motor
 from benchgui.signals.rating import LEAKAGE_PU
 
 
@@ -339,8 +339,8 @@ def start_limit(motor: Motor) -> IndicatorLimit:
     return replace(START, faulty_above=max(half_bar_db, -48.0), fine_below=half_bar_db)
 
 
-def set_by_user(limit: IndicatorLimit, motor: Motor) -> float | None:
-    return getattr(motor.limits, limit.setting) if limit.setting else None
+def set_by_user(limit: IndicatorLimit, user_limits: Limits) -> float | None:
+    return getattr(user_limits, limit.setting) if limit.setting else None
 
 
 def gap_closed_percent(shaft_lines_db: float) -> float:

@@ -5,12 +5,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from benchgui.diagnosis import limits
-from benchgui.diagnosis.case import Case
 from benchgui.diagnosis.decision import Basis, DetectorAnswer, Judgement, status_of
 from benchgui.diagnosis.evidence import MarkedLine
-from benchgui.diagnosis.observation import Cause, Obstacle, Rival
+from benchgui.diagnosis.observation import Cause, ObservedWindow, Obstacle, Rival
 from benchgui.diagnosis.result import Fault, Finding, Indicator, Severity, Status, Zone, ZoneResult
-from benchgui.domain import CURRENTS, VOLTAGES, Role
 from benchgui.domain.messages import count_of, figure, listed
 
 _VOLTAGES_TOO = "Record two line voltages too."
@@ -244,20 +242,20 @@ _LIMIT_NAMES = {
 }
 
 
-def zone_result(zone: Zone, answers: list[DetectorAnswer], case: Case) -> ZoneResult:
+def zone_result(zone: Zone, answers: list[DetectorAnswer], window: ObservedWindow) -> ZoneResult:
     """`answers` are in the order of `decision.telling`."""
     judged = [each for each in answers if isinstance(each, Judgement)]
-    first = answers[0] if answers and status_of(answers[0]) else _lack(zone, case)
+    first = answers[0] if answers and status_of(answers[0]) else window.lacks[zone]
     status = status_of(first) or Status.NOT_JUDGED
     faulty = {each.observed.limit.fault: each for each in reversed(judged) if each.status is Status.FAULTY}
     findings = tuple(_finding(each) for fault, each in reversed(faulty.items()) if fault)
     if isinstance(first, Obstacle):
-        explanation, remedy = _obstacle_text(first, case)
+        explanation, remedy = _obstacle_text(first, window.shortened_by)
     elif zone is Zone.SUPPLY and status is Status.FINE:
         explanation, remedy = _supply_text(judged), ""
     else:
-        explanation, remedy = _judgement_text(first, case)
-    if Role.VIBRATION in case.recording.roles and zone in (Zone.BEARINGS, Zone.VIBRATION):
+        explanation, remedy = _judgement_text(first, window.shortened_by)
+    if window.has_vibration and zone in (Zone.BEARINGS, Zone.VIBRATION):
         explanation = " ".join((explanation, *_other_voices(first, answers)))
     indicators = [_indicator(each) for each in _one_for_each_key(judged)]
     return ZoneResult(
@@ -294,30 +292,13 @@ def _other_voices(first: DetectorAnswer, answers: list[DetectorAnswer]) -> list[
     return told
 
 
-def _lack(zone: Zone, case: Case) -> Obstacle:
-    """Why no detector spoke on a zone. If channels or seconds were unfit, that is the true cause."""
-    quality, roles = case.quality, case.recording.roles
-    if quality is None:
-        return Obstacle(zone, Cause.NO_CURRENT)
-    kind, cause = {Zone.STATOR: (CURRENTS, Cause.ONE_CURRENT), Zone.SUPPLY: (VOLTAGES, Cause.NO_VOLTAGE)}.get(
-        zone, ((), Cause.UNSTEADY)
-    )
-    if case.running and case.wiring.is_wrong and set(kind) & set(case.wiring.suspects):
-        return Obstacle(zone, Cause.MISWIRED)
-    for problem in quality.problems:
-        if not (case.running and kind) or set(problem.roles) & set(kind) - set(roles):
-            return Obstacle(zone, Cause.UNFIT, {"cause": problem.cause, "remedy": problem.remedy})
-    return Obstacle(zone, cause)
-
-
-def _obstacle_text(obstacle: Obstacle, case: Case) -> tuple[str, str]:
+def _obstacle_text(obstacle: Obstacle, shortened_by: str) -> tuple[str, str]:
     figures = {
         key: listed(value) if isinstance(value, tuple) else value for key, value in obstacle.figures.items()
     }
     explanation, remedy = (text.format(**figures) for text in CAUSES[obstacle.cause])
-    if obstacle.cause in (Cause.FEW_PERIODS, Cause.TOO_SHORT) and case.quality:
-        cuts = (problem.cause for problem in case.quality.problems if problem.shortens)
-        explanation = next((f"{cause}. {explanation}" for cause in cuts), explanation)
+    if obstacle.cause in (Cause.FEW_PERIODS, Cause.TOO_SHORT) and shortened_by:
+        explanation = f"{shortened_by}. {explanation}"
     return explanation, remedy
 
 
@@ -344,7 +325,7 @@ def _measured(judgement: Judgement) -> str:
     )
 
 
-def _judgement_text(judgement: Judgement, case: Case) -> tuple[str, str]:
+def _judgement_text(judgement: Judgement, shortened_by: str) -> tuple[str, str]:
     observed, status, value, basis, _ = judgement
     limit, measured = observed.limit, _measured(judgement)
     against = f"{_LIMIT_NAMES[basis]} is {level_text(value or 0, limit.unit)}"
@@ -358,7 +339,8 @@ def _judgement_text(judgement: Judgement, case: Case) -> tuple[str, str]:
         return f"{measured}. A fault would give that, but so could {rival}.", remedy
     if status is not Status.FINE:
         unclear = observed.if_unclear if status is Status.NOT_JUDGED else None
-        return _obstacle_text(unclear or Obstacle(limit.zone, Cause.IN_BETWEEN, {"measured": measured}), case)
+        obstacle = unclear or Obstacle(limit.zone, Cause.IN_BETWEEN, {"measured": measured})
+        return _obstacle_text(obstacle, shortened_by)
     if limit.key == limits.OSCILLATION.key and not observed.frequency_hz:
         text = "The load does not oscillate between {low_hz:.2g} and {high_hz:.0f} Hz.".format(
             **observed.figures

@@ -1,13 +1,16 @@
 """What a detector answers: a level with its bounds, or the obstacle that kept it from measuring one."""
 
+from collections.abc import Iterator
 from enum import Enum, auto
 from typing import Any
 
 from msgspec import Struct
 
+from benchgui.diagnosis.baseline import Baseline, Duty
 from benchgui.diagnosis.evidence import MarkedLine
 from benchgui.diagnosis.limits import IndicatorLimit
-from benchgui.diagnosis.result import Zone
+from benchgui.diagnosis.result import Diagnosis, Zone
+from benchgui.domain.motor import Limits
 from benchgui.signals.estimates import Bounds
 
 
@@ -111,3 +114,38 @@ class Observation(Struct, frozen=True, kw_only=True):
     """Further fields of the finding, such as `bars` or `phase`."""
     figures: dict[str, Any] = {}
     """For the messages."""
+
+
+class Comparison(Struct, frozen=True):
+    """Figures that give a level only once it is known whether there is a baseline, and what that holds."""
+
+    def answers_given(self, baseline: Baseline) -> Iterator[Observation | Obstacle]:
+        raise NotImplementedError
+
+
+class DetectorRun(Struct, frozen=True):
+    """One detector's answers on one stretch."""
+
+    zone: Zone
+    duty: Duty | None
+    answers: tuple[Observation | Obstacle | Comparison, ...]
+
+    def answers_given(self, baseline: Baseline) -> Iterator[Observation | Obstacle]:
+        for answer in self.answers:
+            yield from answer.answers_given(baseline) if isinstance(answer, Comparison) else [answer]
+
+
+class ObservedWindow(Struct, frozen=True, kw_only=True):
+    """All that the decision needs of one window of a record."""
+
+    unjudged: Diagnosis
+    """Its figures, evidence and remarks, with no zones yet."""
+    runs: tuple[DetectorRun, ...]
+    duty: Duty | None
+    """Of its longest running stretch."""
+    user_limits: Limits
+    lacks: dict[Zone, Obstacle]
+    """What to say of each zone if no detector speaks on it."""
+    shortened_by: str
+    """The flaw, if any, that left less of the record to measure."""
+    has_vibration: bool

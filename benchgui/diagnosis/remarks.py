@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from benchgui.diagnosis import limits
+from benchgui.diagnosis.baseline import Baseline, Duty, HealthyReference
 from benchgui.diagnosis.case import Case
 from benchgui.diagnosis.decision import Basis, Judgement
 from benchgui.diagnosis.messages import level_text
@@ -15,6 +16,7 @@ QUESTIONED_REFERENCE = (
     "This session is marked as a reference, but shows a fault of the motor, so no baseline uses it. "
     "Was the motor sound then?"
 )
+MORE_REFERENCES = "Three or more records of this motor when sound, at this load, would show smaller faults."
 
 _CONFLICTS = {
     "power": "The rated power, {stated} kW, does not fit the rated voltage and current, which give about "
@@ -46,11 +48,11 @@ _WHAT_KEYS_ADD = {
 }
 
 
-def about(whole: Case, main: Case | None, judged: list[Judgement]) -> tuple[str, ...]:
+def on_the_record(whole: Case, main: Case | None, is_measured: bool) -> tuple[str, ...]:
     texts = []
     if whole.quality:
         # With nothing to measure, the first problem is every zone's explanation already.
-        problems = whole.quality.problems[0 if main or judged else 1 :]
+        problems = whole.quality.problems[0 if main or is_measured else 1 :]
         is_followed = main is not None and main.measured.flux is not None
         texts += [
             f"{each.cause}." if is_followed and each.kind == "unsteady" and not each.roles else str(each)
@@ -61,7 +63,10 @@ def about(whole: Case, main: Case | None, judged: list[Judgement]) -> tuple[str,
             texts += [f"The diagnosis leaves out {listed(left_out)}."] if main else []
     if main:
         texts += _of_the_nameplate(main.measured)
-    texts += _of_the_baseline(main or whole, judged)
+    return tuple(texts)
+
+
+def on_user_limits(judged: list[Judgement]) -> Iterator[str]:
     own = {each.observed.limit.setting: each for each in judged if each.basis is Basis.USER}
     for setting, each in own.items():
         usual = limits.SETTABLE[setting]
@@ -70,8 +75,7 @@ def about(whole: Case, main: Case | None, judged: list[Judgement]) -> tuple[str,
             if usual.faulty_above is None
             else f", in place of {level_text(usual.faulty_above, usual.unit)}"
         )
-        texts.append(f"{usual.title}: the limit set for this motor is {each.limit:g} {usual.unit}{instead}.")
-    return tuple(dict.fromkeys(texts))
+        yield f"{usual.title}: the limit set for this motor is {each.limit:g} {usual.unit}{instead}."
 
 
 def _of_the_nameplate(measured: Measurements) -> Iterator[str]:
@@ -100,8 +104,7 @@ def _of_the_nameplate(measured: Measurements) -> Iterator[str]:
         )
 
 
-def _of_the_baseline(case: Case, judged: list[Judgement]) -> Iterator[str]:
-    baseline = case.baseline
+def on_the_baseline(baseline: Baseline, duty: Duty | None, judged: list[Judgement]) -> Iterator[str]:
     for source, finding in baseline.questioned[:3]:
         yield (
             f"The reference {source or 'record'} shows {finding} itself, so "
@@ -124,15 +127,15 @@ def _of_the_baseline(case: Case, judged: list[Judgement]) -> Iterator[str]:
                 f"The load's swing at {observed.frequency_hz:.3g} Hz is in "
                 "the baseline too, and is unchanged."
             )
-    if baseline.references and not case.references and case.running:
-        used = "used only for the stator" if baseline_source(case, judged) else "not used"
+    if baseline.references and not baseline.alike(duty):
+        used = "used only for the stator" if baseline_source(baseline, [], judged) else "not used"
         yield f"The baseline is {used}: none of its records is at this load and speed."
 
 
-def baseline_source(case: Case, judged: list[Judgement]) -> str | None:
+def baseline_source(baseline: Baseline, alike: list[HealthyReference], judged: list[Judgement]) -> str | None:
     """The references that any limit came from, or could have."""
     by_stator = any(each.observed.limit.key == limits.STATOR_CHANGE.key for each in judged)
-    used = case.references or (list(case.baseline.references) if by_stator else [])
+    used = alike or (list(baseline.references) if by_stator else [])
     if not used:
         return None
     return (
@@ -141,7 +144,7 @@ def baseline_source(case: Case, judged: list[Judgement]) -> str | None:
 
 
 def would_add(case: Case, roles: tuple[Role, ...]) -> tuple[str, ...]:
-    """What more channels, nameplate keys or a baseline would allow."""
+    """What more channels or nameplate keys would allow."""
     currents, voltages = (sum(role in roles for role in kind) for kind in (CURRENTS, VOLTAGES))
     motor, pole_pairs = case.motor, case.running.pole_pairs if case.running else case.motor.pole_pairs
     gains = {
@@ -163,8 +166,4 @@ def would_add(case: Case, roles: tuple[Role, ...]) -> tuple[str, ...]:
             currents or keys == ("bearing",)
         ):
             texts.append(f"The nameplate's {name} ({', '.join(missing)}) would give {gain}.")
-    if len(case.references) < limits.FEW_REFERENCES:
-        texts.append(
-            "Three or more records of this motor when sound, at this load, would show smaller faults."
-        )
     return tuple(texts)

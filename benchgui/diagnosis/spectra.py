@@ -71,9 +71,9 @@ def _spectrum(reference: str, frequencies_hz: FloatArray, amplitudes: FloatArray
     return EvidenceSpectrum(reference, frequencies_hz, levels_db)
 
 
-def unbalance_trace(unbalance: Unbalance, start_s: float, threshold_percent: float | None) -> UnbalanceTrace:
+def unbalance_trace(unbalance: Unbalance, start_s: float) -> UnbalanceTrace:
     title = "Negative-sequence current" + ("" if unbalance.voltage is None else ", net of the supply's")
-    return UnbalanceTrace(title, start_s + unbalance.times_s, 100 * np.abs(unbalance.net), threshold_percent)
+    return UnbalanceTrace(title, start_s + unbalance.times_s, 100 * np.abs(unbalance.net))
 
 
 def start_up_of(start: Start, motor: Motor) -> StartUp:

@@ -1,6 +1,5 @@
 """The negative-sequence current over time, and how much of it the supply and the probes can explain."""
 
-import cmath
 import math
 from dataclasses import dataclass
 
@@ -20,7 +19,7 @@ _POINTS_A_WINDOW = 4
 _ROTOR_PU = 0.03  # Half the rotor's resistance at twice the supply frequency.
 _MIN_CONTRAST = 7.0  # Of a step over the scatter on either side; a sinusoid has 4.
 _MIN_STEP = 0.005
-_HARMONIC_CYCLES = 200
+_HARMONIC_CYCLES, _BLOCKS = 200, 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,17 +111,9 @@ class Unbalance:
             rows = np.array(list(channels.values()))
             leftover = abs(np.vdot(rows[0], rows.mean(axis=0))) / np.vdot(rows[0], rows[0]).real
             return float(leftover), float(leftover)
-        piece = self.measured.recording.span(0, _HARMONIC_CYCLES / self.measured.supply_hz)
-        phase_rad = self.measured.phasors.track.phase_at(np.arange(piece.sample_count) / piece.rate_hz)
         least, most = math.inf, math.inf
-        for order in (order for order in (5, 7) if order * self.measured.supply_hz < 0.45 * piece.rate_hz):
-            kernel = taper("hann", piece.sample_count) * np.exp(-1j * order * phase_rad)
-            # The bins beside the harmonic's give the noise.
-            starts = np.linspace(0, len(kernel), 64, endpoint=False).astype(int)
-            lines = {
-                role: np.fft.fft(np.add.reduceat(kernel * piece[role], starts))[[0, -7, -4, 4, 7]]
-                for role in channels
-            }
+        for of_every_channel in self._harmonics:
+            lines = {role: of_every_channel[role] for role in channels}
             phases = phase_currents(lines) if kind == CURRENTS else phase_voltages(lines)
             assert phases is not None
             sizes = np.abs(sequence_components(phases)[:2])
@@ -132,18 +123,22 @@ class Unbalance:
                 least, most = min(least, max(mirror - noise, 0) / line), min(most, (mirror + noise) / line)
         return (0.0 if math.isinf(least) else float(least)), float(most)
 
-    def shorted_phase(self, change: complex, rise: float | None = None) -> str:
-        """The phase whose shorted turns add this to the negative sequence, and `rise` to the positive."""
-        measured, rating = self.measured, self.measured.rating
-        # Shorted turns draw a current from their own phase that is between resistive and like the winding's.
-        lead_rad = -math.atan(LEAKAGE_PU * rating.frequency_pu / 2 / rating.stator_pu) / 2
-        if measured.phasors.voltage is None:
-            lead_rad += measured.lag_rad.value
-            if rise is not None and not rating.is_stated:
-                # With the load unknown, the rise tells how far that current leads the motor's.
-                lead_rad = 0.45 + 0.6 * math.acos(min(rise / abs(change), 1))
-        thirds = round((cmath.phase(change) - lead_rad) / (math.tau / 3)) % 3
-        return ("acb" if measured.phasors.backwards else "abc")[thirds]
+    @lazy
+    def _harmonics(self) -> list[dict[Role, ComplexArray]]:
+        """For the fifth and the seventh: each channel's line, then four bins beside it for the noise."""
+        measured, roles = self.measured, list(self.measured.phasors.channels)
+        piece = measured.recording.span(0, _HARMONIC_CYCLES / measured.supply_hz)
+        orders = [order for order in (5, 7) if order * measured.supply_hz < 0.45 * piece.rate_hz]
+        count = piece.sample_count // _BLOCKS * _BLOCKS
+        if not (orders and count):
+            return []
+        phase_rad = measured.phasors.track.phase_at(np.arange(count) / piece.rate_hz).astype(np.float32)
+        angles_rad = -np.array(orders, np.float32)[:, None] * phase_rad.reshape(_BLOCKS, 1, -1)
+        tapered = np.array([piece[role][:count] for role in roles]) * taper("hann", count, np.float32)
+        blocks = tapered.reshape(len(roles), _BLOCKS, -1).transpose(1, 2, 0)
+        sums = np.cos(angles_rad) @ blocks + 1j * (np.sin(angles_rad) @ blocks)
+        lines = np.fft.fft(sums, axis=0)[[0, -7, -4, 4, 7]]
+        return [dict(zip(roles, of_order, strict=True)) for of_order in lines.transpose(1, 2, 0)]
 
 
 def median(values: NDArray) -> complex:

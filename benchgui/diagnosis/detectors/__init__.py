@@ -17,7 +17,7 @@ from benchgui.diagnosis.detectors import (
     stator,
     supply,
 )
-from benchgui.diagnosis.observation import Cause, Observation, Obstacle
+from benchgui.diagnosis.observation import Cause, Comparison, Observation, Obstacle
 from benchgui.diagnosis.result import Zone
 from benchgui.diagnosis.vibration import bearings, levels
 from benchgui.domain import CURRENTS, VOLTAGES, Role
@@ -35,7 +35,7 @@ class Scope(Enum):
 
 
 class Detector(NamedTuple):
-    detect: Callable[[Case], Iterable[Observation | Obstacle]]
+    detect: Callable[[Case], Iterable[Observation | Obstacle | Comparison]]
     zone: Zone
     scope: Scope
     needs: tuple[tuple[tuple[Role, ...], int], ...] = ((CURRENTS, 1),)

@@ -79,7 +79,9 @@ class Accelerometer:
     @property
     def min_depth(self) -> float:
         """Of impacts that count."""
-        return (limits.set_by_user(limits.IMPACTS, self.motor) or limits.IMPACTS.faulty_above or 0) / 100
+        return (
+            limits.set_by_user(limits.IMPACTS, self.motor.limits) or limits.IMPACTS.faulty_above or 0
+        ) / 100
 
     @lazy
     def attribution(self) -> Attribution | None:

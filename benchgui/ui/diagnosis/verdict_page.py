@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from benchgui.diagnosis import Status, Verdict, Zone
-from benchgui.diagnosis.engine import can_diagnose
+from benchgui.diagnosis.observing import can_diagnose
 from benchgui.domain import BenchError, Progress, Session
 from benchgui.domain.messages import session_tags
 from benchgui.plots.diagnosis import current_plots

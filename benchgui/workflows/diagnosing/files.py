@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchgui.diagnosis import Baseline, Diagnosis
-from benchgui.diagnosis.engine import attributed, can_diagnose
+from benchgui.diagnosis.engine import attributed
+from benchgui.diagnosis.observing import can_diagnose
 from benchgui.diagnosis.quality import check_quality
 from benchgui.diagnosis.windows import Windows
 from benchgui.domain import (
