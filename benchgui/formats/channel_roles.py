@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from benchgui.domain import CURRENTS, Role
 from benchgui.formats.table import Column
@@ -98,6 +99,7 @@ def _sensor_role(column: Column, name: str, base: str | None) -> Role | None:
     return next((role for role in _TOLD_BY_UNIT if role.unit == base), None)
 
 
+@lru_cache(maxsize=256)
 def _essence(name: str) -> str:
     """`Phase A current`, `F1-IA` and `run.I_a` all give `ia`."""
     if element := _ELEMENT.fullmatch(name.lower()):

@@ -106,7 +106,7 @@ def _read_by_rows(path: Path, encoding: str, progress: Progress) -> FileTable:
     lines = path.read_text(encoding, "replace").strip("\n").split("\n")
     starts = [",".join(line[:_PIECE_BYTES].split(",")[:_CELLS_OF_A_ROW]) for line in lines]
     dialect = find_dialect(
-        [start for start in starts if len(start) > len(max(starts, key=len)) / 8], "", tuple
+        [start for start in starts if len(start) > len(max(starts, key=len)) / 8], (), tuple
     )
     return table_of_cells([dialect.split(line) for line in lines], progress, path.name)
 
@@ -127,7 +127,7 @@ def _lines_throughout(head: list[str], path: Path, size: int) -> Iterator[str]:
 def _dialect_and_layout(lines: list[str], more: MoreLines) -> tuple[TextDialect, Layout]:
     sample = body_sample(lines)
     words = filter(_WORD.search, reversed(lines[: min(sample[0], _USUAL_PREAMBLE_LINES)]))
-    dialect = find_dialect([lines[index] for index in sample], next(words, ""), more)
+    dialect = find_dialect([lines[index] for index in sample], words, more)
     layout = find_layout(lambda index: dialect.split(lines[index]), len(lines), sample, dialect.decimal)
     if dialect.template and not dialect.template.values(lines[layout.start]):
         layout = replace(layout, start=layout.start + 1)  # The log began in the middle of a line.

@@ -46,8 +46,8 @@ class TextDialect:
             return [line]
 
 
-def find_dialect(body: list[str], heading: str, more: MoreLines) -> TextDialect:
-    """`body` are some lines of numbers, and `heading` is the line above the first of them, if any."""
+def find_dialect(body: list[str], headings: Iterable[str], more: MoreLines) -> TextDialect:
+    """`body` are some lines of numbers, and `headings` the lines of words above them, the nearest first."""
     separators = [mark for mark in _SEPARATORS if 2 * sum(mark in line for line in body) > len(body)]
     fits = []
     for separator in (*separators, SPACES):
@@ -56,7 +56,7 @@ def find_dialect(body: list[str], heading: str, more: MoreLines) -> TextDialect:
             break
     # Words fall apart at blanks into pieces that may pass for values, so blanks win only with no words left.
     texts, separator = min(fits, key=lambda fit: (bool(fit[0]) and fit[1] == SPACES, sum(map(len, fit[0]))))
-    if separator == "," and _commas_are_decimal_marks(body, heading, more):
+    if separator == "," and _commas_are_decimal_marks(body, headings, more):
         separator = SPACES
     elif _are_labelled_values(texts, len(body)) and (template := Template.of(body)):
         return TextDialect(separator, template.decimal, template)
@@ -82,10 +82,11 @@ def _are_labelled_values(texts: list[str], line_count: int) -> bool:
     return 2 * len(found) > line_count and (len(set(found)) > 2 or found[0][-1] in ":=")
 
 
-def _commas_are_decimal_marks(body: list[str], heading: str, more: MoreLines) -> bool:
+def _commas_are_decimal_marks(body: list[str], headings: Iterable[str], more: MoreLines) -> bool:
     """Whether `12,5` is one number or two."""
     if any(map(_POINT_OR_QUOTE.search, body)):
         return False
+    heading = next(iter(headings), "")
     if not all(map(_LIKE_A_DECIMAL.fullmatch, body)):
         if _are_split_decimals(body, heading, more):
             raise InputError(
