@@ -288,6 +288,9 @@ SUPPLY_DISTORTION = _supply("distortion", "Supply distortion", 10.0)
 SUPPLY_FLICKER = _supply("flicker", "Supply flicker", 3.0)
 """The amplitude of the voltage's modulation (judgement)."""
 
+MAINS_WANDER_HZ = 0.35
+"""In a current, slower swings may be the motor following the wander of the mains (judgement)."""
+
 LIKE_CURRENT = 0.15
 """A baseline whose current differs by more than this share is at another load (judgement)."""
 LIKE_LOAD_PERCENT = 10.0

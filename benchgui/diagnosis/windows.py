@@ -42,14 +42,14 @@ class Stretch(NamedTuple):
     def all_of(cls, recording: Recording) -> list["Stretch"]:
         return [cls(each.start_s, each.duration_s, each.rate_hz, each.span) for each in recording.stretches]
 
-    def part(self, first_s: float, last_s: float) -> "Stretch":
+    def _part(self, first_s: float, last_s: float) -> "Stretch":
         def read(start_s: float, stop_s: float) -> Recording:
             return self.read(first_s + start_s, first_s + stop_s)
 
         return Stretch(self.start_s + first_s, last_s - first_s, self.rate_hz, read)
 
     def windows(self) -> list["Stretch"]:
-        return [self.part(*span_s) for span_s in window_spans(self.duration_s, self.rate_hz / self._factor)]
+        return [self._part(*span_s) for span_s in window_spans(self.duration_s, self.rate_hz / self._factor)]
 
     def recording(self) -> Recording:
         """At a lower rate, if it was sampled far faster than any fault's lines need."""

@@ -196,7 +196,7 @@ def test_kept_verdicts_are_found_again_when_their_session_or_baseline_changes(lo
 
 def test_trends_share_the_selection(qtbot, look, workspace):
     page = look(HEALTHY, page="Trends")
-    qtbot.waitUntil(lambda: page.settled and page.grid.drawn)
+    qtbot.waitUntil(lambda: page.settled)
     over_time = page.grid.views[0]
     broken = next(points for points in layers(over_time, Points) if points.name == "<i>2BB</i>")
     sound = next(points for points in layers(over_time, Points) if points.name == "HM")

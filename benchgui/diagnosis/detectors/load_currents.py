@@ -10,7 +10,6 @@ from benchgui.diagnosis.result import Zone
 from benchgui.signals.lines import Line
 from benchgui.signals.ripple import flicker_gain
 
-_SLOWEST_HZ = 0.35  # Slower swings may be the motor following the wander of the mains.
 _RINGING = (
     0.1  # Of the flicker allowed for: what ordinary mains leave along that line at the shaft's resonance.
 )
@@ -21,7 +20,7 @@ _FLICKER_ALONG = 3.0  # The most that flicker swings the current along the load'
 def detect(case: Case) -> Iterator[Observation | Obstacle]:
     measured, ripple = case.measured, case.ripple
     lines = ripple.both_sides
-    low_hz = max(load_lines.MIN_SWING_PERIODS * lines.bin_hz, _SLOWEST_HZ)
+    low_hz = max(load_lines.MIN_SWING_PERIODS * lines.bin_hz, limits.MAINS_WANDER_HZ)
     candidates, swings = load_lines.candidates(case, lines, lines, low_hz), []
     by_bars = _may_be_bars(case, candidates)
     for line in candidates:

@@ -21,7 +21,6 @@ from benchgui.signals.slip import MAX_SLIP, is_harmonic
 
 # In the one-second Vrangas records, broken rotors read no higher than the sound one.
 _SHORTEST_CLEARING_S = 1.5
-_SLOWEST_HZ = 0.35  # Slower swings may be the motor following the wander of the mains.
 _MAX_LOAD_ERROR = 2  # As a factor, from a wrong nameplate or probe factor.
 _WHOLE_BAR = 0.016  # Real rotors read from 0.018 with one.
 _LEFT_BY_A_DRIVE = 0.5  # The least share of the line that a drive's current control leaves in the current.
@@ -90,7 +89,7 @@ def _rival(case: Case, line: Line, likely: Bounds, peaks: list[Line]) -> Rival |
     measured, ripple, by_speed = case.measured, case.ripple, case.measured.slip_by_speed
     placed = rotor_lines.is_placed(measured, line)
     is_sure = rotor_lines.is_sharply_placed(measured, line) and _is_a_whole_bar(measured, line)
-    slowest_hz = _SLOWEST_HZ if measured.may_be_mains and not is_sure else 0.0
+    slowest_hz = limits.MAINS_WANDER_HZ if measured.may_be_mains and not is_sure else 0.0
     if line.hz < max(slowest_hz, 3 * ripple.both_sides.bin_hz):
         return Rival.DRIFT
     if causes.is_alias(measured, line):

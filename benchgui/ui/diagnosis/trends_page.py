@@ -39,7 +39,7 @@ class TrendsPage(BatchPage[_TrendsOfMotor]):
 
     @property
     def settled(self) -> bool:
-        return super().settled and (self.grid.drawn or not self.grid.isVisible())
+        return super().settled and self.grid.drawn
 
     def digest(self, results: list[SessionDiagnosis]) -> _TrendsOfMotor:
         judged = defaultdict(list)

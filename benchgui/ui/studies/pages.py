@@ -46,7 +46,7 @@ class StudyPage(ResultPage):
 
     @property
     def settled(self) -> bool:
-        return super().settled and (self.grid.drawn or not self.grid.isVisible())
+        return super().settled and self.grid.drawn
 
     @property
     def has_result(self) -> bool:

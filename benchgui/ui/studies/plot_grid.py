@@ -58,7 +58,8 @@ class PlotGrid(QWidget):
 
     @property
     def drawn(self) -> bool:
-        return not self._waiting
+        """Whether no plot that can be seen is still waiting."""
+        return not (self._waiting and self.isVisible())
 
     def arrange(self, cells: Sequence[GridPlace | None]) -> None:
         """A cell for each plot; None leaves one out, and gives its room to the rest."""
