@@ -51,12 +51,14 @@ def unwrapped_rad(phasor: ComplexArray) -> FloatArray:
 
 def smooth(series: NDArray, width: float) -> NDArray:
     """A Hann-weighted moving mean over `width` points, which follows a straight line up to the ends."""
+    if np.iscomplexobj(series):
+        return smooth(series.real, width) + 1j * smooth(series.imag, width)
     half = min(int(width / 2), len(series) - 1)
     weights = np.hanning(2 * half + 3)[1:-1]
     padded = np.concatenate(
         [2 * series[0] - series[half:0:-1], series, 2 * series[-1] - series[-2 : -2 - half : -1]]
     )
-    if half < _WIDE_HALF or np.iscomplexobj(series):
+    if half < _WIDE_HALF:
         return np.convolve(padded, weights / weights.sum(), mode="valid")
     size = 1 << (len(padded) - 1).bit_length()
     product = np.fft.rfft(padded, size) * np.fft.rfft(weights / weights.sum(), size)

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.ndimage import map_coordinates
 
 from benchgui.domain import InputError, Recording, StudyError
 from benchgui.signals.preprocessing import Cycle, Frame, Noise, Recipe, Signature
 from benchgui.signals.preprocessing.features import family_features
 from benchgui.signals.preprocessing.landmarks import landmarks, overlapping
+from benchgui.signals.preprocessing.sampling import sample_at
 from benchgui.signals.preprocessing.source import PreparedRecording
 from benchgui.signals.preprocessing.steps import preprocess, trace
 
@@ -218,3 +220,11 @@ def test_a_rounded_or_scaled_copy_is_found_and_a_take_of_the_same_phase_is_not()
 def test_a_band_with_no_points_is_refused_step_by_step_too(run):
     with pytest.raises(StudyError, match="widen its band"):
         run(PreparedRecording(mains()), Recipe(signature=Signature(low=1e6)), FRAME)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_values_between_samples_are_those_of_scipys_cubic_spline(seed):
+    random = np.random.default_rng(seed)
+    signal = random.standard_normal(500)
+    positions = np.r_[40, np.sort(random.uniform(40, 460, 600)), 460]
+    assert sample_at(signal, positions) == pytest.approx(map_coordinates(signal, [positions]), abs=1e-9)

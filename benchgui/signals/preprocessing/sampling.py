@@ -9,7 +9,10 @@ from benchgui.domain import FloatArray
 from benchgui.signals.series import windows
 from benchgui.signals.spectrum import Taper, amplitude_spectrum
 
-_SPLINE_MARGIN = 16
+_SPLINE_MARGIN = 24
+# From samples to a cubic B-spline's coefficients (Unser 1999), and from four of those to a polynomial's.
+_SPLINE_PREFILTER = 3**0.5 * (3**0.5 - 2) ** np.abs(np.arange(2 - _SPLINE_MARGIN, _SPLINE_MARGIN - 1))
+_B_SPLINE = np.array([[1, 4, 1, 0], [-3, 0, 3, 0], [3, -6, 3, 0], [-1, 3, -3, 1]]) / 6
 _FILTER_LOBES = 8
 _MIN_STEP_THAT_ALIASES = 1.3
 
@@ -23,9 +26,10 @@ def even_grid(step: float, first: int, stop: int) -> FloatArray:
 
 
 def sample_at(signal: FloatArray, positions: FloatArray) -> FloatArray:
-    """Cubic-spline values at rising positions, counted in samples, low-passed first if they are sparse."""
-    from scipy.ndimage import map_coordinates
+    """Cubic-spline values at rising positions, counted in samples, low-passed first if they are sparse.
 
+    They are those of SciPy's `map_coordinates`, whose import takes as long as the curves of 20 sessions.
+    """
     step = (positions[-1] - positions[0]) / max(1, len(positions) - 1)
     reach = math.ceil(_FILTER_LOBES * step) if step >= _MIN_STEP_THAT_ALIASES else 0
     margin = reach + _SPLINE_MARGIN
@@ -35,7 +39,9 @@ def sample_at(signal: FloatArray, positions: FloatArray) -> FloatArray:
     if reach:
         taps = np.sinc(np.arange(-reach, reach + 1) / step) * np.blackman(2 * reach + 1)
         stretch = np.convolve(stretch, taps / taps.sum(), mode="same")
-    return map_coordinates(stretch, [positions - first], order=3, mode="mirror")
+    parts, places = np.modf(positions - first)
+    coefficients = windows(np.convolve(stretch, _SPLINE_PREFILTER, mode="same"), 4)[places.astype(int) - 1]
+    return np.polynomial.polynomial.polyval(parts, _B_SPLINE @ coefficients.T, tensor=False)
 
 
 def mean_power_spectrum(
