@@ -28,6 +28,8 @@ class Case:
     motor: Motor
     speed_rpm: float | None
     """As entered."""
+    is_compared: bool
+    """Whether the answers may be held against a baseline."""
     quality: Quality | None = None
     """Of the whole record. None if that has no current."""
     wiring: Wiring = field(default_factory=Wiring)

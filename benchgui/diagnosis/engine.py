@@ -1,7 +1,7 @@
 """From a recording to a diagnosis: observe each window, then decide and explain."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from msgspec.structs import replace
@@ -17,6 +17,8 @@ from benchgui.diagnosis.windows import Windows, WindowVerdict, combine
 from benchgui.domain import Description, Motor, Recording
 
 Healthy = Recording | Diagnosis
+TimedWindow = tuple[float, ObservedWindow]
+"""With its start, in seconds."""
 
 
 def diagnose(
@@ -39,10 +41,8 @@ def diagnose(
         baseline = Baseline.of(
             diagnose(each, windows.motor) if isinstance(each, Recording) else each for each in given
         )
-    verdicts = (
-        WindowVerdict(each.start_s, decide(observe(windows.checked(each)), baseline)) for each in windows.all
-    )
-    return attributed(combine(verdicts), recording.source, recording.simulated, recording.remarks)
+    observed = ((each.start_s, observe(windows.checked(each), baseline)) for each in windows.all)
+    return attributed(decide(observed, baseline), recording.source, recording.simulated, recording.remarks)
 
 
 def attributed(diagnosis: Diagnosis, source: str, simulated: bool, noticed: tuple[str, ...]) -> Diagnosis:
@@ -55,7 +55,12 @@ def undiagnosed(duration_s: float, cause: str, remedy: str) -> Diagnosis:
     return Diagnosis(duration_s=duration_s, zones=zones)
 
 
-def decide(observed: ObservedWindow, baseline: Baseline) -> Diagnosis:
+def decide(observed: Iterable[TimedWindow], baseline: Baseline) -> Diagnosis:
+    """One verdict from what was observed in the windows of a record."""
+    return combine(WindowVerdict(start_s, _decide_window(each, baseline)) for start_s, each in observed)
+
+
+def _decide_window(observed: ObservedWindow, baseline: Baseline) -> Diagnosis:
     """Hold what the detectors found against the limits and the baseline, and put the outcome in words."""
     references_at = cache(baseline.alike)
     runs: dict[Zone, list[list[DetectorAnswer]]] = defaultdict(list)

@@ -1,6 +1,6 @@
 """The half of a diagnosis that needs the samples: check them, measure them and run the detectors.
 
-What it finds is plain data and holds for any baseline, so it can be kept, and judged later.
+What it finds is plain data, so it can be kept, and judged later.
 """
 
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from dataclasses import replace as with_fields
 from msgspec.structs import replace
 
 from benchgui.diagnosis import figures, remarks, spectra
+from benchgui.diagnosis.baseline import Baseline
 from benchgui.diagnosis.case import Case
 from benchgui.diagnosis.checked import CheckedRecording
 from benchgui.diagnosis.detectors import DETECTORS, Scope
@@ -28,15 +29,17 @@ def can_diagnose(roles: tuple[Role, ...]) -> bool:
     return any(detector.suits(roles) for detector in DETECTORS)
 
 
-def observe(checked: CheckedRecording, evidence: bool = True) -> ObservedWindow:
+def observe(checked: CheckedRecording, baseline: Baseline | None) -> ObservedWindow:
     """Run the detectors on one contiguous stretch that is short enough to be measured whole.
 
-    With `evidence`, the result also holds the spectra and traces to draw.
+    Given the baseline that it will be judged against, the result has the spectra and traces to draw. Given
+    None, it is for keeping: it has no arrays, and holds for any baseline.
     """
     recording, motor = checked.recording, checked.motor
     if not can_diagnose(recording.roles):
         raise InputError("no channel is a current or a vibration; give one the role ia, ib, ic or vibration")
-    whole = Case(recording, motor, checked.speed_rpm, checked.quality, checked.wiring)
+    evidence, is_compared = baseline is not None, baseline is None or bool(baseline.references)
+    whole = Case(recording, motor, checked.speed_rpm, is_compared, checked.quality, checked.wiring)
     cases = _stretches(whole, checked)
     main = next(iter(cases[Scope.RUNNING]), None)
     whole = with_fields(whole, running=main.running if main else None)

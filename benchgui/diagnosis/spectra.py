@@ -65,9 +65,8 @@ def spectra_of(measured: Measurements) -> dict[EvidenceView, EvidenceSpectrum]:
 
 
 def _spectrum(reference: str, frequencies_hz: FloatArray, amplitudes: FloatArray) -> EvidenceSpectrum:
-    levels_db = 20 * np.log10(
-        np.maximum(amplitudes.astype(np.float32), np.float32(10 ** (_SHOWN_FLOOR_DB / 20)))
-    )
+    shown = np.maximum(amplitudes, 10 ** (_SHOWN_FLOOR_DB / 20), dtype=np.float32)
+    levels_db = 20 / math.log(10) * np.log(shown)  # NumPy's log10 takes three times as long.
     return EvidenceSpectrum(reference, frequencies_hz, levels_db)
 
 

@@ -8,8 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import IO
 
@@ -18,7 +17,7 @@ from msgspec import Struct
 
 from benchgui.domain import BenchError, InputError, Progress, no_progress
 from benchgui.domain.atomic import whole_file
-from benchgui.domain.processes import exit_with_parent
+from benchgui.domain.processes import WORKER_ENVIRONMENT, exit_with_parent
 from benchgui.reports.request import REPORT_FORMATS, ReportRequest
 
 _POLL_S = 0.05
@@ -76,7 +75,7 @@ def _drawn_by_child(job: _Job, progress: Progress) -> bytes:
             try:
                 while not talking.done():
                     progress(latest.fraction, latest.activity)
-                    time.sleep(_POLL_S)
+                    wait([talking], _POLL_S)
             finally:
                 child.kill()
         if latest.document is not None:
@@ -89,11 +88,7 @@ def _drawn_by_child(job: _Job, progress: Progress) -> bytes:
 
 
 def _start_child(complaints: IO[bytes]) -> "subprocess.Popen[bytes]":
-    # The threads of linear algebra would spin on the cores that the child's workers need.
-    environment = os.environ | {
-        "OPENBLAS_NUM_THREADS": "1",
-        "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
-    }
+    environment = os.environ | WORKER_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     if sys.platform == "win32":
         # Its own platform needs no screen. The offscreen one, if chosen, must be told where the fonts are.
         environment.setdefault("QT_QPA_FONTDIR", str(Path(environment.get("WINDIR", "C:/Windows"), "Fonts")))

@@ -8,9 +8,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext, suppress
-from contextvars import ContextVar
+from contextlib import contextmanager, suppress
 from functools import partial
+from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -28,7 +28,6 @@ _LOTS_A_WORKER, _MAX_LOT = 32, 16
 _THREAD_NAME = "batch"
 _SAFE_PATH = "PYTHONSAFEPATH"
 _LOOK_UP_EVERY_S = 0.1
-_shared_pool: ContextVar[_Submit | None] = ContextVar("shared_pool", default=None)
 
 
 def in_order(
@@ -39,17 +38,18 @@ def in_order(
     max_workers: int = _MAX_WORKERS,
     portable: bool = False,
     light: bool = False,
+    imports_meanwhile: Sequence[str] = (),
 ) -> Generator[_Result, None, None]:
     """Yield the result of `work` for each item. Only a few are worked out ahead, to bound the memory.
 
     `portable` says that the work and its items can be pickled, and so may go to other processes.
     `light` work, of under about 10 ms an item, needs more items to repay the start of those. It gets no
     threads, which would mostly wait for each other: two took twice as long as one.
+    `imports_meanwhile` are slow modules that are needed next. They load here while other processes work.
     """
     workers = min(len(items), os.cpu_count() or 1, max_workers)
-    shared = _shared_pool.get() if portable else None
     is_many = len(items) >= MIN_ITEMS_FOR_PROCESSES * (3 if light else 1)
-    if workers < 2 or is_in_a_batch() or (light and not (shared or is_many)):
+    if workers < 2 or _is_in_a_batch() or (light and not is_many):
         for done, item in enumerate(items):
             progress(done / len(items), activity)
             yield work(item, part_of(progress, done / len(items), (done + 1) / len(items)))
@@ -59,9 +59,11 @@ def in_order(
     # Sending an item to a process costs as much as a small one's work, so they go several at a time.
     size = min(1 + len(items) // (_LOTS_A_WORKER * workers), _MAX_LOT) if start_pool is _processes else 1
     lots = [items[first : first + size] for first in range(0, len(items), size)]
-    with nullcontext(shared) if shared else start_pool(workers) as submit:
+    with ThreadPoolExecutor(1) as importer, start_pool(workers) as submit:
         futures = (submit(partial(_each, work), lot) for lot in lots)
         waiting = deque(islice(futures, 2 * workers))  # Loky could not drop more of them at a cancel.
+        if start_pool is _processes:
+            importer.map(import_module, imports_meanwhile)
         for done in range(len(lots)):
             while not waiting[0].done():
                 progress(done / len(lots), activity)
@@ -79,21 +81,7 @@ def _each(
     return [work(item, progress) for item in lot]
 
 
-@contextmanager
-def shared_processes(item_count: int) -> Iterator[None]:
-    """Start the worker processes only once for several batches, each of up to `item_count` items."""
-    if item_count < MIN_ITEMS_FOR_PROCESSES:
-        yield
-        return
-    with _processes(min(os.cpu_count() or 1, _MAX_WORKERS)) as submit:
-        token = _shared_pool.set(submit)
-        try:
-            yield
-        finally:
-            _shared_pool.reset(token)
-
-
-def is_in_a_batch() -> bool:
+def _is_in_a_batch() -> bool:
     return threading.current_thread().name.startswith(_THREAD_NAME) or bool(multiprocessing.parent_process())
 
 

@@ -1,6 +1,6 @@
 """Results kept between runs, each under a hash of all that it depends on, the program included.
 
-They are files in the user's folder, so read-only projects have them too. Deleting them loses only time.
+They are in a database in the user's folder, so read-only projects have them too. Deleting it loses only time.
 """
 
 import dataclasses
@@ -9,27 +9,27 @@ import hashlib
 import io
 import os
 import pickle
+import sqlite3
 import zlib
 from collections.abc import Callable, Generator, Iterable, Sequence
-from contextlib import ExitStack, closing, suppress
+from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
 
-from benchgui.domain import BenchError, Session, __version__
+from benchgui.domain import __version__
 from benchgui.domain.folders import user_folder
 from benchgui.domain.resources import resource_path
-from benchgui.workflows.batches import is_in_a_batch
 
 _Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 
 MAX_CACHE_BYTES = 2**30
-_MIN_FILE_BYTES = 2**15  # Counting no file as smaller keeps their number, and so `_trim`, small.
 _MISSING: Any = object()
+_IS_TOO_LARGE = """SELECT 1 FROM pragma_page_count, pragma_freelist_count, pragma_page_size
+    WHERE (page_count - freelist_count) * page_size > ? AND EXISTS (SELECT 1 FROM results)"""
 _VALUE_BUILDERS = {
     "builtins": {"complex", "frozenset", "range", "set", "slice"},
     "datetime": {"date", "datetime", "timedelta", "timezone"},
@@ -38,53 +38,45 @@ _VALUE_BUILDERS = {
 }
 
 
-def samples_key(session: Session) -> object:
-    """All that decides what `Project.read` gives for a session, apart from the title and the remarks."""
-    return session.uid, session.first_sample, session.rate_hz, session.segments, session.calibration
+class Passing(NamedTuple):
+    """A result that may be another next time, such as a failure to read. It is handed on, but not kept."""
+
+    result: Any
 
 
 def cached(
-    kind: str,
-    items: Sequence[_Item],
-    depends_on: Callable[[_Item], object],
-    compute: Callable[[list[_Item]], Iterable[_Result]],
-    keep: Callable[[_Result], bool] = lambda result: True,
-) -> Generator[_Result, None, None]:
+    items: Sequence[_Item], key_of: Callable[[_Item], bytes], compute: Callable[[list[_Item]], Iterable[Any]]
+) -> Generator[Any, None, None]:
     """Yield a result for each item, in order. `compute` is given only the items that have none yet.
 
-    `depends_on` returns all that an item's result depends on: plain values, structs, dataclasses or arrays.
-    A result may be made of the same. Those that `keep` refuses, such as failures to read, are not stored.
+    An item's key must stand for all that its result depends on; see `digest`. A result may be made of plain
+    values, structs, dataclasses and arrays.
     """
-    folder = _folder()
-    if folder is None:
-        yield from compute(list(items))
-        return
-    paths = [folder / digest((_program(), kind, depends_on(item))).hex() for item in items]
-    stored = [path.exists() for path in paths]
-    missing = [item for item, is_stored in zip(items, stored, strict=True) if not is_stored]
-    with ExitStack() as stack:
-        if missing:
-            stack.callback(_trim, folder)
-            fresh = stack.enter_context(closing(result for result in compute(missing)))
-        for item, path, is_stored in zip(items, paths, stored, strict=True):
-            result = _load(path) if is_stored else _MISSING
-            if result is _MISSING:
-                [result] = compute([item]) if is_stored else [next(fresh)]
-                if keep(result):
-                    _store(path, result)
-            yield result
+    with closing(_Store()) as store:
+        keys = list(map(key_of, items))
+        stored = list(map(store.has, keys))
+        missing = [item for item, is_stored in zip(items, stored, strict=True) if not is_stored]
+        with closing(result for result in (compute(missing) if missing else ())) as fresh:
+            for item, key, is_stored in zip(items, keys, stored, strict=True):
+                result = store.load(key) if is_stored else _MISSING
+                if result is _MISSING:
+                    [result] = compute([item]) if is_stored else [next(fresh)]
+                    store.keep(key, result)
+                yield result.result if isinstance(result, Passing) else result
 
 
-def _folder() -> Path | None:
-    with suppress(OSError, BenchError):
-        folder = user_folder() / "cache"
-        folder.mkdir(exist_ok=True)
-        return folder
-    return None
+def fill_cache(
+    items: Sequence[_Item], key_of: Callable[[_Item], bytes], compute: Callable[[list[_Item]], Iterable[Any]]
+) -> None:
+    """Work out the results that `cached` would lack. It does nothing if they could not be kept."""
+    with closing(_Store()) as store:
+        if (missing := [item for item in items if not store.has(key_of(item))]) and store.is_usable:
+            for item, result in zip(missing, compute(missing), strict=True):
+                store.keep(key_of(item), result)
 
 
 def digest(inputs: object) -> bytes:
-    """A short stand-in for inputs that many results share. Equal inputs give the same in every process."""
+    """A key for plain values, structs, dataclasses or arrays. Equal ones give the same in every process."""
     # msgspec leaves out a field only if it is the default object itself, which no copy is.
     copy = pickle.loads(pickle.dumps(inputs))
     return hashlib.sha256(msgspec.msgpack.encode(copy, enc_hook=_plain, order="deterministic")).digest()[:16]
@@ -109,7 +101,7 @@ def _program() -> bytes:
         for name in names
         if name.endswith((".py", ".yaml"))
     )
-    return hashlib.sha256(repr((__version__, np.__version__, states)).encode()).digest()
+    return hashlib.sha256(repr((__version__, np.__version__, states)).encode()).digest()[:16]
 
 
 class _ValuesOnly(pickle.Unpickler):
@@ -122,39 +114,66 @@ class _ValuesOnly(pickle.Unpickler):
         if package == "benchgui" and not module.endswith("__main__"):
             found = super().find_class(module, name)
             if isinstance(found, type) and found.__module__.startswith("benchgui."):
-                values = msgspec.Struct, enum.Enum, tuple, BenchError
+                values = msgspec.Struct, enum.Enum, tuple
                 if dataclasses.is_dataclass(found) or issubclass(found, values):
                     return found
         raise pickle.UnpicklingError(f"{module}.{name} is not a value")
 
 
-def _load(path: Path) -> Any:
-    with suppress(OSError, pickle.UnpicklingError):
-        data = path.read_bytes()
-        if data[4:] and data[:4] == zlib.crc32(memoryview(data)[4:]).to_bytes(4):
-            stream = io.BytesIO(data)
-            stream.seek(4)
-            result = _ValuesOnly(stream).load()
-            with suppress(OSError):
-                os.utime(path)
-            return result
-    return _MISSING
+class _Store:
+    """After any failure it holds nothing and keeps nothing. A spoilt database is deleted, to be made anew."""
+
+    def __init__(self) -> None:
+        self._path = user_folder() / "cache" / "results.sqlite"
+        self._connection: sqlite3.Connection | None = None
+        self._has_grown = False
+        with suppress(OSError, sqlite3.Error):
+            self._path.parent.mkdir(exist_ok=True)
+            self._connection = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
+        self._run("PRAGMA synchronous=OFF")  # The checksums show what a power cut has spoilt.
+        self._run("PRAGMA journal_mode=WAL")
+        self._run("CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, crc32 INTEGER, value BLOB)")
+
+    @property
+    def is_usable(self) -> bool:
+        return self._connection is not None
+
+    def has(self, key: bytes) -> bool:
+        return bool(self._run("SELECT 1 FROM results WHERE key = ?", _program() + key))
+
+    def load(self, key: bytes) -> Any:
+        for crc32, value in self._run("SELECT crc32, value FROM results WHERE key = ?", _program() + key):
+            with suppress(pickle.UnpicklingError):
+                if isinstance(value, bytes) and crc32 == _checksum(key, value):
+                    return _ValuesOnly(io.BytesIO(value)).load()
+        return _MISSING
+
+    def keep(self, key: bytes, result: object) -> None:
+        if not isinstance(result, Passing):
+            value = pickle.dumps(result, protocol=5)
+            self._run("REPLACE INTO results VALUES (?, ?, ?)", _program() + key, _checksum(key, value), value)
+            self._has_grown = True
+
+    def close(self) -> None:
+        """Drop the oldest results, down to `MAX_CACHE_BYTES`."""
+        while self._has_grown and self._run(_IS_TOO_LARGE, MAX_CACHE_BYTES):
+            self._run("DELETE FROM results WHERE rowid < (SELECT min(rowid) FROM results) + 16")
+        if self._connection:
+            self._connection.close()
+
+    def _run(self, statement: str, *values: object) -> list[Any]:
+        if self._connection is None:
+            return []
+        try:
+            return self._connection.execute(statement, values).fetchall()
+        except sqlite3.Error as error:
+            self._connection.close()
+            self._connection = None
+            if not isinstance(error, sqlite3.OperationalError):  # Those are a busy or a full disk.
+                with suppress(OSError):
+                    self._path.unlink()
+            return []
 
 
-def _store(path: Path, result: object) -> None:
-    """Not flushed, and written in place: the checksum shows a file that is unfinished or spoilt."""
-    data = pickle.dumps(result, protocol=5)
-    with suppress(OSError):
-        path.write_bytes(zlib.crc32(data).to_bytes(4) + data)
-
-
-def _trim(folder: Path) -> None:
-    """Remove what was used longest ago, down to `MAX_CACHE_BYTES`. Workers leave that to their batch."""
-    if is_in_a_batch():
-        return
-    with suppress(OSError):
-        total = 0
-        for entry in sorted(os.scandir(folder), key=lambda entry: -entry.stat().st_mtime_ns):
-            total += max(entry.stat().st_size, _MIN_FILE_BYTES)
-            if total > MAX_CACHE_BYTES:
-                Path(entry).unlink()
+def _checksum(key: bytes, value: bytes) -> int:
+    return zlib.crc32(value, zlib.crc32(_program() + key))

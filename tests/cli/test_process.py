@@ -57,7 +57,7 @@ def test_workers_end_with_their_parent(end):
 def test_a_report_cancelled_while_its_workers_diagnose_leaves_no_process(tmp_path, qtbot):
     def cancel_once_there_are_workers(fraction, activity):
         family[:] = [each for each in psutil.Process().children(recursive=True) if each not in before]
-        if activity.startswith("Diagnosing") and len(family) > 3:
+        if activity.startswith("Analysing") and len(family) > 3:
             raise Cancelled
 
     def is_alive(process):

@@ -321,5 +321,5 @@ def test_a_report_reads_a_session_once_for_its_verdict_figures_and_curves(tmp_pa
     )
     headings = [each.text for each in blocks(described(path, most_in_detail=0), Heading)]
     assert {"Load test", "Embeddings", "Validation"} <= set(headings)
-    # A healthy reference is judged once alone, and once against the others.
-    assert {(is_reference, count) for (_, is_reference), count in reads.items()} == {(False, 1), (True, 2)}
+    described(path, most_in_detail=0)
+    assert {(is_reference, count) for (_, is_reference), count in reads.items()} == {(False, 1), (True, 1)}

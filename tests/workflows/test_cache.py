@@ -1,16 +1,18 @@
 import os
 import pickle
-import zlib
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from benchgui.domain import Calibration, Correction, Description, Probe, Role
+from benchgui.domain import Calibration, Correction, Description, Probe, ProjectError, Role
 from benchgui.project import Project
 from benchgui.simulation import VirtualBench, simulate
 from benchgui.workflows import cache
 from benchgui.workflows.diagnosing import diagnose_sessions
+from benchgui.workflows.session_tasks import session_key
 from tests.making import CALIBRATION, PROVENANCE, add_session
 
 
@@ -20,20 +22,20 @@ def folder(tmp_path, monkeypatch):
     return tmp_path / "home" / "cache"
 
 
-def squares(numbers, **options):
+def squares(numbers, passing_from=100):
     """The results, and the numbers that had to be worked out."""
     asked = []
 
     def compute(missing):
         asked.extend(missing)
-        return (number**2 for number in missing)
+        return (number**2 if number < passing_from else cache.Passing(number**2) for number in missing)
 
-    return list(cache.cached("square", numbers, lambda number: number, compute, **options)), asked
+    return list(cache.cached(numbers, cache.digest, compute)), asked
 
 
 def test_only_what_is_new_is_worked_out():
     assert squares([1, 2]) == ([1, 4], [1, 2])
-    assert squares([3, 2, 1, 4], keep=lambda square: square < 10) == ([9, 4, 1, 16], [3, 4])
+    assert squares([3, 2, 1, 4], passing_from=4) == ([9, 4, 1, 16], [3, 4])
     assert squares([3, 4]) == ([9, 16], [4])
 
 
@@ -41,8 +43,8 @@ def test_values_and_arrays_come_back(tmp_path):
     with Project.open(tmp_path / "p.bench", create=True) as project:
         session = add_session(project)
         result = session, project.read(session), np.float32(2), 1j
-    list(cache.cached("k", [session], cache.samples_key, lambda _: [result]))
-    [(again, recording, *numbers)] = cache.cached("k", [session], cache.samples_key, pytest.fail)
+    cache.fill_cache([session], session_key, lambda _: [result])
+    [(again, recording, *numbers)] = cache.cached([session], session_key, pytest.fail)
     assert (again, numbers) == (session, [2, 1j])
     np.testing.assert_array_equal(recording.samples, result[1].samples)
 
@@ -50,7 +52,7 @@ def test_values_and_arrays_come_back(tmp_path):
 def test_each_change_to_the_samples_or_the_program_voids_a_result(tmp_path, monkeypatch):
     def is_new(session):
         token = os.urandom(8)
-        return list(cache.cached("k", [session], cache.samples_key, lambda _: [token])) == [token]
+        return list(cache.cached([session], session_key, lambda _: [token])) == [token]
 
     with Project.open(tmp_path / "p.bench", create=True) as project:
         session, other = add_session(project), add_session(project)
@@ -71,38 +73,63 @@ def test_each_change_to_the_samples_or_the_program_voids_a_result(tmp_path, monk
     assert is_new(session)
 
 
-def test_each_edit_voids_the_verdicts_that_depend_on_it_and_no_others(tmp_path, monkeypatch):
+@pytest.fixture
+def project(tmp_path):
+    bench = VirtualBench(load_percent=80)
+    with Project.open(tmp_path / "p.bench", create=True) as opened:
+        for seed, label in enumerate(("HM", "later")):
+            take = simulate(bench, 4, 2000, seed=seed)
+            about = Description(name=label, label=label, load_percent=80, motor=bench.motor)
+            opened.add(take.samples, take.rate_hz, Calibration.identity(take.channels), about, PROVENANCE)
+        yield opened
+
+
+def baseline_of_the_second(project):
+    return diagnose_sessions(project)[1].diagnosis.baseline_source
+
+
+def test_each_edit_voids_the_verdicts_that_depend_on_it_and_no_others(project, monkeypatch):
     def read_samples(self, session, start, stop, real=Project.read_samples):
-        read.add(session.id)
+        read.append(session.id)
         return real(self, session, start, stop)
 
-    def judged_again():
+    def read_again():
         read.clear()
         diagnose_sessions(project)
-        return set(read)
+        return sorted(read)
 
     def describe(number, **changes):
         project.describe({number: project.session(number).description.edited(**changes)})
-        return judged_again()
+        return read_again()
 
-    read, bench = set(), VirtualBench(load_percent=80)
+    def stator_change():
+        return diagnose_sessions(project)[1].diagnosis.indicators["stator_change"].value
+
+    read, motor, calibration = [], project.session(1).description.motor, project.session(1).calibration
     monkeypatch.setattr(Project, "read_samples", read_samples)
-    with Project.open(tmp_path / "p.bench", create=True) as project:
-        for seed, label in enumerate(("HM", "later")):
-            take = simulate(bench, 4, 2000, seed=seed)
-            calibration = Calibration.identity(take.channels)
-            about = Description(label=label, load_percent=80, motor=bench.motor)
-            project.add(take.samples, take.rate_hz, calibration, about, PROVENANCE)
-        assert judged_again() == {1, 2}
-        assert judged_again() == describe(2, notes="n", operator="o", name="other") == set()
-        assert describe(2, speed_rpm=1475) == {2}
-        assert describe(2, motor=replace(bench.motor, rotor_bars=28)) == {2}
-        assert describe(2, motor=bench.motor) == set()
-        project.recalibrate(
-            {1: replace(calibration, probes=tuple(each.scaled(1.01) for each in calibration.probes))}
-        )
-        assert judged_again() == {1, 2}
-        assert describe(1, label="no longer a reference") == {2}
+    assert read_again() == [1, 2]
+    assert read_again() == describe(2, notes="n", operator="o", name="other") == []
+    assert describe(2, speed_rpm=1475) == [2]
+    assert describe(2, motor=replace(motor, rotor_bars=28)) == [2]
+    assert describe(2, motor=motor) == []
+    before, (first, *others) = stator_change(), calibration.probes
+    project.recalibrate({1: replace(calibration, probes=(first.scaled(1.02), *others))})
+    assert read_again() == [1]
+    assert stator_change() > before + 0.5
+    assert (describe(1, name="renamed"), baseline_of_the_second(project)) == ([], "renamed")
+    assert (describe(1, label="no longer a reference"), baseline_of_the_second(project)) == ([], None)
+
+
+def test_a_verdict_is_not_kept_while_its_reference_cannot_be_read(project, monkeypatch):
+    def read_samples(self, session, start, stop, real=Project.read_samples):
+        if session.id == 1:
+            raise ProjectError("the network is down")
+        return real(self, session, start, stop)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Project, "read_samples", read_samples)
+        assert baseline_of_the_second(project) is None
+    assert baseline_of_the_second(project) == "HM"
 
 
 class MakesFolder:
@@ -113,27 +140,45 @@ class MakesFolder:
         return os.mkdir, (str(self.path),)
 
 
-def test_a_spoilt_or_planted_file_is_worked_out_again_and_runs_nothing(folder, tmp_path):
+def test_a_spoilt_or_planted_result_is_worked_out_again_and_runs_nothing(folder, tmp_path):
     planted = pickle.dumps(MakesFolder(tmp_path / "ran"))
     squares([3])
-    [path] = folder.iterdir()
-    for data in (b"", path.read_bytes()[:-2] + b"\7.", zlib.crc32(planted).to_bytes(4) + planted):
-        path.write_bytes(data)
+    for value, crc32 in (
+        (pickle.dumps(8), 0),
+        ("text", 0),
+        (planted, cache._checksum(cache.digest(3), planted)),
+    ):
+        with closing(sqlite3.connect(folder / "results.sqlite")) as connection, connection:
+            assert connection.execute("UPDATE results SET value = ?, crc32 = ?", [value, crc32]).rowcount == 1
         assert squares([3]) == ([9], [3])
     assert not (tmp_path / "ran").exists()
 
 
-def test_the_cache_stays_within_its_size_and_may_be_missing(folder, monkeypatch):
-    monkeypatch.setattr(cache, "MAX_CACHE_BYTES", 3 * cache._MIN_FILE_BYTES)
-    squares(range(9))
-    assert len(list(folder.iterdir())) == 3
-    monkeypatch.setenv("BENCHGUI_HOME", str(folder.parent / "other"))
-    (folder.parent / "other").mkdir()
-    (folder.parent / "other" / "cache").touch()
-    assert squares([2]) == ([4], [2])
+def test_a_spoilt_database_is_made_anew(folder):
+    squares([3])
+    (folder / "results.sqlite").write_bytes(b"no database" * 1000)
+    assert squares([3]) == squares([3]) == ([9], [3])
+    assert squares([3]) == ([9], [])
 
 
-def test_a_worker_process_finds_the_same_key_as_its_parent():
+def test_the_oldest_results_go_when_the_cache_is_full(folder, monkeypatch):
+    monkeypatch.setattr(cache, "MAX_CACHE_BYTES", 2**20)
+    for first in range(0, 1000, 50):
+        cache.fill_cache(
+            range(first, first + 50), cache.digest, lambda missing: [bytes(10_000)] * len(missing)
+        )
+    assert (folder / "results.sqlite").stat().st_size < 2 * 2**20
+    assert squares([0, 999], passing_from=0) == ([0, bytes(10_000)], [0])
+
+
+def test_without_a_place_for_it_results_are_worked_out_when_they_are_asked_for(folder):
+    folder.parent.mkdir()
+    folder.touch()
+    cache.fill_cache([2], cache.digest, pytest.fail)
+    assert squares([2]) == squares([2]) == ([4], [2])
+
+
+def test_equal_inputs_have_one_key_however_they_were_made():
     probe = Probe("ia")
     assert cache.digest(probe) == cache.digest(pickle.loads(pickle.dumps(probe)))
     assert cache.digest(probe) != cache.digest(probe.scaled(2))

@@ -18,6 +18,7 @@ from benchgui.models.settings import (
 from benchgui.project import Project
 from benchgui.signals.preprocessing import Recipe, Registration
 from benchgui.workflows import study
+from benchgui.workflows.demo import build_demo
 from tests.studying import add, described, shuffled, take
 
 LABELS = ("HM", "3BB", "SS_2_B")
@@ -43,7 +44,7 @@ def reads(project, monkeypatch):
     """The id of each session whose samples are read."""
     ids, read = [], project.read
     monkeypatch.setattr(
-        project, "read", lambda session, *span: ids.append(session.id) or read(session, *span)
+        project, "read", lambda session, *span, **part: ids.append(session.id) or read(session, *span, **part)
     )
     return ids
 
@@ -384,3 +385,16 @@ def test_progress_rises_and_can_cancel(project):
 
     with pytest.raises(Cancelled):
         study.train(project, project.sessions(), MEAN_CYCLE, progress=cancel)
+
+
+def test_a_poor_score_on_the_mean_cycle_comes_with_the_reason_and_a_recipe_that_works(tmp_path):
+    few = {"labels": ("HM", "1BB", "SS_1_A"), "loads_percent": (80,), "repeats": 5, "healthy_repeats": 5}
+    with Project.open_to_read(build_demo(tmp_path / "a.bench", seconds=6, rate_hz=2000, **few)) as demo:
+        advised = study.default_recipe()
+        by_cycle, by_advice = (
+            study.validate(demo, demo.sessions(), ModelSettings(method="pca", recipe=recipe))
+            for recipe in (None, advised)
+        )
+    assert by_cycle.remarks[0].endswith(f"try the recipe {advised.name}")
+    assert by_advice.balanced_accuracy > 0.9
+    assert not any("try the recipe" in remark for remark in by_advice.remarks)

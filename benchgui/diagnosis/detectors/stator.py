@@ -150,7 +150,7 @@ def step(case: Case) -> Iterator[Observation]:
     yield replace(observed, details=observed.details | {"spans_s": spans_s})
 
 
-def level(case: Case) -> Iterator[Obstacle | Comparison]:
+def level(case: Case) -> Iterator[Observation | Obstacle | Comparison]:
     unbalance = case.unbalance
     assert unbalance is not None
     if case.quality and case.quality.dropped:
@@ -158,12 +158,15 @@ def level(case: Case) -> Iterator[Obstacle | Comparison]:
     if unbalance.voltage is None and not case.measured.phasors.mains_hz:
         yield Obstacle(Zone.STATOR, Cause.HIDDEN_BY_DRIVE)
     winding, net = _Winding.of(case), complex(unbalance.net.mean())
+    by_level = tuple(_by_level(case, unbalance, winding, net))
+    if not case.is_compared:
+        yield from by_level
+        return
     by_supply, by_probes = 0.0, unbalance.probe_mismatch(CURRENTS)[0]
     if unbalance.voltage is None:
         by_supply = 2 * limits.USUAL_SUPPLY_UNBALANCE * unbalance.gain
     else:
         by_probes = max(by_probes, unbalance.gain * (unbalance.probe_mismatch(VOLTAGES)[0] - 0.004))
-    by_level = tuple(_by_level(case, unbalance, winding, net))
     yield _LevelOrChange(by_level, winding, balance_of(unbalance), net, by_supply, by_probes)
 
 

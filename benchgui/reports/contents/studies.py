@@ -1,10 +1,9 @@
 """How the sessions lie among each other, and how well a model tells their labels apart."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
-from importlib import import_module
+from importlib.metadata import version
 
 from benchgui.domain import Progress, Session, StudyError, part_of
 from benchgui.domain.messages import count_of
@@ -19,9 +18,12 @@ from benchgui.reports.contents.messages import first_of
 from benchgui.reports.document import Element, Figures, Heading, Paragraph, Together, facts
 from benchgui.signals.preprocessing import Recipe
 from benchgui.workflows import study
-from benchgui.workflows.batches import MIN_ITEMS_FOR_PROCESSES
-from benchgui.workflows.diagnosing.sessions import WhileInHand
-from benchgui.workflows.study.examples import views_in_advance
+from benchgui.workflows.cache import Passing, cached, digest
+from benchgui.workflows.session_tasks import SessionTask
+from benchgui.workflows.study.examples import views_of
+from benchgui.workflows.study.framing import framed
+from benchgui.workflows.study.gathering import current
+from benchgui.workflows.study.view_tasks import view_tasks
 
 _MIN_SESSIONS = 6
 _MAX_SAVED_MODELS = 2
@@ -39,35 +41,45 @@ class Studies:
     """Why there is none, if one was tried."""
 
 
-@contextmanager
-def importing_models(session_count: int) -> Iterator[None]:
-    """Import scikit-learn, which takes over a second, while this process only waits for its workers."""
-    with ThreadPoolExecutor(1) as importer:
-        if session_count >= MIN_ITEMS_FOR_PROCESSES:
-            importer.submit(import_module, "benchgui.models.methods")
-        yield
-
-
 def _methods(project: Project) -> list[ModelSettings]:
     cards = sorted(study.saved_models(project).values(), key=lambda card: card.trained_at, reverse=True)
     return list(dict.fromkeys([ModelSettings(), *(card.settings for card in cards)]))[: 1 + _MAX_SAVED_MODELS]
 
 
-def work_in_advance(project: Project, sessions: Sequence[Session]) -> list[WhileInHand]:
+def session_tasks(project: Project, sessions: Sequence[Session]) -> list[SessionTask]:
     """What `run_studies` will need of each session."""
     if len(sessions) >= _MIN_SESSIONS:
         with suppress(StudyError):  # It is told when the studies run.
-            return [views_in_advance(project, sessions, _methods(project))]
+            views = [*views_of(_methods(project)), *study.project_recipe(project).curves]
+            return view_tasks(list(dict.fromkeys(views)), framed(current(project, sessions))[2])
     return []
 
 
 def run_studies(project: Project, sessions: Sequence[Session], progress: Progress) -> Studies:
-    """Embeddings of the project's recipe, and validation of `auto` and of the latest saved models."""
-    done = Studies()
+    """Embeddings of the project's recipe, and validation of `auto` and of the latest saved models.
+
+    They are kept between runs, as a report is often made again with only its texts changed.
+    """
     if len(sessions) < _MIN_SESSIONS:
-        return done
-    # Validation comes first, since the curves that it works out are those of the default map.
-    for settings, part in each_with_progress(_methods(project), part_of(progress, 0, 0.9)):
+        return Studies()
+    methods = _methods(project)
+    included = tuple(session for session in sessions if not session.description.excluded)
+
+    def compute(_: object) -> Iterator[Studies | Passing]:
+        done = _studied(project, sessions, methods, progress)
+        used = [each.sessions for each in (*done.embeddings, *done.validations)]
+        yield done if used and all(each == included for each in used) else Passing(done)
+
+    inputs = included, methods, study.project_recipe(project), version("SciPy"), version("scikit-learn")
+    [done] = cached([inputs], digest, compute)
+    return done
+
+
+def _studied(
+    project: Project, sessions: Sequence[Session], methods: list[ModelSettings], progress: Progress
+) -> Studies:
+    done = Studies()
+    for settings, part in each_with_progress(methods, part_of(progress, 0, 0.9)):
         try:
             done.validations.append(study.validate(project, sessions, settings, progress=part))
         except StudyError as error:

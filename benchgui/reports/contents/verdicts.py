@@ -59,13 +59,14 @@ def chapter(
     ]
     if blocks:
         yield Heading("Evidence")
-        yield from blocks
+        yield from blocks[:-1]
         shown = (
             f"Shown here: {len(chosen):,} of the {count_of(len(results))}, one for each label and kind of "
             "fault: the worst of all, or else that at the highest load. "
         )
         has_current = any(each.session.calibration.has_current for each in chosen)
-        yield Paragraph(shown * (len(chosen) < len(results)) + _HOW_TO_READ * has_current, muted=True)
+        note = Paragraph(shown * (len(chosen) < len(results)) + _HOW_TO_READ * has_current, muted=True)
+        yield Together([blocks[-1], note])
     if alone:
         yield Together([Heading("Session"), _figures(results[0], alone=True)])
 

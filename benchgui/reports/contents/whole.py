@@ -1,6 +1,6 @@
 """The chapters in their order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from benchgui.domain import InputError, Progress, Session, __version__, no_progress, part_of
@@ -22,14 +22,20 @@ from benchgui.reports.contents import (
 from benchgui.reports.document import Document, Element
 from benchgui.reports.letterhead import saved_letterhead
 from benchgui.reports.request import ReportRequest
-from benchgui.workflows.batches import shared_processes
-from benchgui.workflows.diagnosing.sessions import each_diagnosis
+from benchgui.workflows.diagnosing.sessions import OBSERVING, each_diagnosis
 from benchgui.workflows.labels import kept_numbers
-from benchgui.workflows.measuring.rows import keep_figures, session_figures
+from benchgui.workflows.measuring.rows import MEASURING, session_figures
 from benchgui.workflows.searching import chosen_sessions
+from benchgui.workflows.session_tasks import do_in_advance
 
 
-def describe_report(project: Project, request: ReportRequest, progress: Progress = no_progress) -> Document:
+def describe_report(
+    project: Project,
+    request: ReportRequest,
+    progress: Progress = no_progress,
+    needed_next: Sequence[str] = (),
+) -> Document:
+    """`needed_next` are modules that may be imported while other processes analyse the sessions."""
     everything = project.sessions()
     if not everything:
         raise InputError(f"{project.path} has no sessions to report on")
@@ -37,12 +43,12 @@ def describe_report(project: Project, request: ReportRequest, progress: Progress
     styles = LabelStyles(everything, kept_numbers(project))
     is_measured = request.measurements or request.load_test
     to_study = sessions if request.studies else []
-    also = [keep_figures] * is_measured + studies.work_in_advance(project, to_study)
-    with shared_processes(len(sessions)):
-        with studies.importing_models(len(to_study)):
-            results = list(each_diagnosis(project, sessions, part_of(progress, 0, 0.7), also=also))
-        measured = session_figures(project, sessions if is_measured else [], part_of(progress, 0.7, 0.75))
-        studied = studies.run_studies(project, to_study, part_of(progress, 0.75, 0.9))
+    tasks = [OBSERVING, *[MEASURING] * is_measured, *studies.session_tasks(project, to_study)]
+    imports = [*["benchgui.models.methods"] * request.studies, *needed_next]
+    do_in_advance(project, sessions, tasks, part_of(progress, 0, 0.7), imports)
+    results = list(each_diagnosis(project, sessions, part_of(progress, 0.7, 0.74)))
+    measured = session_figures(project, sessions if is_measured else [], part_of(progress, 0.74, 0.75))
+    studied = studies.run_studies(project, to_study, part_of(progress, 0.75, 0.9))
     # Each chapter is a generator, so one that is left out costs nothing.
     chapters: list[tuple[bool, Iterator[Element]]] = [
         (True, bench.identification(sessions, request)),

@@ -1,30 +1,37 @@
 """Diagnosing the sessions of a project, each against its motor's healthy references."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from benchgui.diagnosis import Baseline, Diagnosis
 from benchgui.diagnosis.baseline import motor_faults
-from benchgui.diagnosis.engine import attributed, undiagnosed
+from benchgui.diagnosis.engine import TimedWindow, attributed, decide, undiagnosed
 from benchgui.diagnosis.remarks import QUESTIONED_REFERENCE
-from benchgui.diagnosis.windows import Windows
 from benchgui.domain import BenchError, Progress, Session, no_progress, part_of
 from benchgui.domain.table import Table
 from benchgui.project import Project
 from benchgui.workflows.batches import in_order
-from benchgui.workflows.cache import cached, digest
+from benchgui.workflows.cache import Passing, cached, digest
 from benchgui.workflows.diagnosing.baselines import baselines_for, references_for
-from benchgui.workflows.diagnosing.stretches import diagnose_windows
+from benchgui.workflows.diagnosing.stretches import observe_windows
 from benchgui.workflows.opening import PathLike, opened_sessions
 from benchgui.workflows.project_work import ProjectWork
-from benchgui.workflows.stretches import session_windows, windows_key
+from benchgui.workflows.session_tasks import SessionSamples, SessionTask, session_key, task_results
 
-WhileInHand = Callable[[Project, Session, Windows], None]
-"""Other work on a session that keeps its results, and so need not read and check the samples again."""
+_Case = tuple[Session, tuple[Session, ...]]
+"""A session and its references."""
+
+
+def _observed(samples: SessionSamples, progress: Progress) -> list[TimedWindow]:
+    return list(observe_windows(samples.windows, None, progress))
+
+
+OBSERVING = SessionTask(_observed, b"observations")
 
 
 class SessionDiagnosis(NamedTuple):
@@ -77,52 +84,27 @@ def diagnose_session(
 
 
 def each_diagnosis(
-    project: Project,
-    sessions: Sequence[Session],
-    progress: Progress,
-    evidence: bool = False,
-    also: Sequence[WhileInHand] = (),
+    project: Project, sessions: Sequence[Session], progress: Progress, evidence: bool = False
 ) -> Iterator[SessionDiagnosis]:
     """Yield the verdicts in order, using every core. Those without evidence are cached between runs."""
-    candidates = project.sessions()
-    cases = list(zip(sessions, references_for(sessions, candidates), strict=True))
-    references = {each.id: each for _, used in cases for each in used}
-    # A reference's title is in the remarks.
-    keys = {number: digest((windows_key(each), each.title)) for number, each in references.items()}
-    share = len(references) / max(1, len(references) + len(sessions))
-
-    def compute(missing: list[tuple[Session, tuple[Session, ...]]]) -> Iterator[Diagnosis]:
-        needed = list({each.id: each for _, used in missing for each in used}.values())
-        alone = _alone(project, needed, part_of(progress, 0, share))
-        found = {
-            each.id: replace(diagnosis, source=each.title)
-            for each, diagnosis in zip(needed, alone, strict=True)
-        }
-        one_each = {number: Baseline.of([diagnosis]) for number, diagnosis in found.items()}
-        work = [(session, Baseline.joined(one_each[each.id] for each in used)) for session, used in missing]
-        return in_order(
-            ProjectWork(_judge, project, evidence=evidence, also=also),
-            work,
-            part_of(progress, share, 1),
-            "Diagnosing",
-            portable=True,
-        )
-
+    cases = list(zip(sessions, references_for(sessions, project.sessions()), strict=True))
+    references = _references_of(cases)
     if evidence:
-        diagnoses = (diagnosis for diagnosis in compute(cases))
+        diagnoses = _with_evidence(project, cases, progress)
     else:
+        # A reference's title is in the remarks.
+        keys = {each.id: digest((session_key(each), each.title)) for each in references}
         diagnoses = cached(
-            "verdict",
             cases,
-            lambda case: (windows_key(case[0]), [keys[each.id] for each in case[1]]),
-            compute,
-            _was_read,
+            lambda case: digest(("verdict", session_key(case[0]), [keys[each.id] for each in case[1]])),
+            lambda missing: _from_observations(project, missing, progress),
         )
-    overlay = cache(
-        lambda number: _attributed(
-            _judge(project, (references[number], Baseline()), no_progress, evidence=True), references[number]
-        )
-    )
+
+    @cache
+    def overlay(number: int) -> Diagnosis:
+        reference = next(each for each in references if each.id == number)
+        return _attributed(_diagnose(project, (reference, Baseline()), no_progress), reference)
+
     with closing(diagnoses):
         for (session, used), diagnosis in zip(cases, diagnoses, strict=True):
             (nearest,) = baselines_for([session], used) if evidence and diagnosis.baseline_source else (None,)
@@ -132,18 +114,71 @@ def each_diagnosis(
     progress(1.0, "Diagnosing")
 
 
-def _alone(project: Project, sessions: list[Session], progress: Progress) -> Iterator[Diagnosis]:
-    def compute(missing: list[Session]) -> Iterator[Diagnosis]:
-        work = [(each, Baseline()) for each in missing]
-        return in_order(
-            ProjectWork(_judge, project), work, progress, "Diagnosing the baselines", portable=True
-        )
-
-    return cached("verdict", sessions, lambda each: (windows_key(each), []), compute, _was_read)
+def _references_of(cases: Iterable[_Case]) -> list[Session]:
+    return list({each.id: each for _, used in cases for each in used}.values())
 
 
-def _was_read(diagnosis: Diagnosis) -> bool:
-    return bool(diagnosis.levels)
+def _from_observations(
+    project: Project, cases: list[_Case], progress: Progress
+) -> Iterator[Diagnosis | Passing]:
+    """The references are observed first, and only once, though they also get verdicts of their own."""
+    references = _references_of(cases)
+    keys = list(map(session_key, references))
+    own_keys = [session_key(session) for session, _ in cases]
+    others = [session for (session, _), key in zip(cases, own_keys, strict=True) if key not in keys]
+    with closing(task_results(project, references + others, [OBSERVING], progress, "Diagnosing")) as observed:
+        of_references = list(islice(observed, len(references)))
+        baseline_of = _baselines(references, of_references)
+        known = dict(zip(keys, of_references, strict=True))
+        all_read = not any(isinstance(each, BenchError) for each in of_references)
+        for (session, used), key in zip(cases, own_keys, strict=True):
+            own = known[key] if key in known else next(observed)
+            diagnosis = _decided(session, own, baseline_of(used))
+            yield diagnosis if all_read and not isinstance(own, BenchError) else Passing(diagnosis)
+
+
+def _with_evidence(
+    project: Project, cases: list[_Case], progress: Progress
+) -> Generator[Diagnosis, None, None]:
+    references = _references_of(cases)
+    share = len(references) / max(1, len(references) + len(cases))
+    observed = task_results(
+        project, references, [OBSERVING], part_of(progress, 0, share), "Diagnosing the baselines"
+    )
+    baseline_of = _baselines(references, observed)
+    work = [(session, baseline_of(used)) for session, used in cases]
+    return in_order(
+        ProjectWork(_diagnose, project), work, part_of(progress, share, 1), "Diagnosing", portable=True
+    )
+
+
+def _baselines(
+    references: list[Session], observed: Iterable[list[TimedWindow] | BenchError]
+) -> Callable[[Iterable[Session]], Baseline]:
+    """Return a function that gives the baseline of any of these references."""
+    one_each = {
+        each.id: Baseline.of([replace(_decided(each, own, Baseline()), source=each.title)])
+        for each, own in zip(references, observed, strict=True)
+    }
+    return lambda used: Baseline.joined(one_each[each.id] for each in used)
+
+
+def _decided(session: Session, observed: Iterable[TimedWindow] | BenchError, baseline: Baseline) -> Diagnosis:
+    try:
+        if isinstance(observed, BenchError):
+            raise observed
+        return decide(observed, baseline)
+    except BenchError as error:
+        return undiagnosed(session.duration_s, f"The session cannot be diagnosed: {error}.", "")
+
+
+def _diagnose(project: Project, case: tuple[Session, Baseline], progress: Progress) -> Diagnosis:
+    session, baseline = case
+
+    def observed() -> Iterator[TimedWindow]:
+        yield from observe_windows(SessionSamples(project, session).windows, baseline, progress)
+
+    return _decided(session, observed(), baseline)
 
 
 def _attributed(diagnosis: Diagnosis, session: Session) -> Diagnosis:
@@ -153,21 +188,3 @@ def _attributed(diagnosis: Diagnosis, session: Session) -> Diagnosis:
     return attributed(
         diagnosis, session.title, session.provenance.simulated, session.provenance.remarks + questioned
     )
-
-
-def _judge(
-    project: Project,
-    case: tuple[Session, Baseline],
-    progress: Progress,
-    evidence: bool = False,
-    also: Sequence[WhileInHand] = (),
-) -> Diagnosis:
-    session, baseline = case
-    try:
-        windows = session_windows(project, session)
-        diagnosis = diagnose_windows(windows, baseline, progress)
-    except BenchError as error:
-        return undiagnosed(session.duration_s, f"The session cannot be diagnosed: {error}.", "")
-    for work in also if len(windows.all) == 1 else ():
-        work(project, session, windows)
-    return diagnosis if evidence else diagnosis.without_evidence()

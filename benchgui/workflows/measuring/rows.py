@@ -1,7 +1,7 @@
 """The table of measurements: a row for each recording, file or session."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -35,11 +35,9 @@ from benchgui.signals.standard_figures import (
     weighted_means,
 )
 from benchgui.workflows.batches import in_order
-from benchgui.workflows.cache import cached
-from benchgui.workflows.diagnosing.sessions import each_diagnosis
+from benchgui.workflows.diagnosing.sessions import OBSERVING, each_diagnosis
 from benchgui.workflows.diagnosing.stretches import diagnose_windows
-from benchgui.workflows.project_work import ProjectWork
-from benchgui.workflows.stretches import session_windows, windows_key
+from benchgui.workflows.session_tasks import SessionSamples, SessionTask, do_in_advance, task_results
 
 _GIVEN_AS_MEAN = (Role.SPEED, Role.TORQUE, Role.TEMPERATURE)
 
@@ -103,7 +101,8 @@ def measure_sessions(
     project: Project, sessions: Sequence[Session], progress: Progress = no_progress
 ) -> list[Measurement]:
     """With the indicators of each session's diagnosis."""
-    verdicts = list(each_diagnosis(project, sessions, part_of(progress, 0, 0.9), also=[keep_figures]))
+    do_in_advance(project, sessions, [OBSERVING, MEASURING], part_of(progress, 0, 0.8))
+    verdicts = list(each_diagnosis(project, sessions, part_of(progress, 0.8, 0.9)))
     rows = session_figures(project, sessions, part_of(progress, 0.9, 1))
     return [_with_indicators(row, result.diagnosis) for row, result in zip(rows, verdicts, strict=True)]
 
@@ -112,32 +111,21 @@ def session_figures(
     project: Project, sessions: Sequence[Session], progress: Progress = no_progress
 ) -> list[Measurement]:
     """Without indicators. A session that cannot be read has no figures, and the cause as its remark."""
-    work = ProjectWork(_of_session, project)
-    rows = _cached(sessions, lambda missing: in_order(work, missing, progress, "Measuring", portable=True))
+    rows = (
+        Measurement("", StandardFigures(), {}, (sentence(row),)) if isinstance(row, BenchError) else row
+        for row in task_results(project, sessions, [MEASURING], progress, "Measuring")
+    )
     return [
         row._replace(source=session.title, simulated=session.provenance.simulated, session=session)
         for row, session in zip(rows, sessions, strict=True)
     ]
 
 
-def keep_figures(project: Project, session: Session, windows: Windows) -> None:
-    """Measure a session whose samples are in hand, for `session_figures` to find."""
-    list(_cached([session], lambda _: [_of_session(project, session, no_progress, windows)]))
+def _measured(samples: SessionSamples, progress: Progress) -> Measurement:
+    return _mean_of(samples.windows, progress)
 
 
-def _cached(
-    sessions: Sequence[Session], compute: Callable[[list[Session]], Iterable[Measurement]]
-) -> Iterator[Measurement]:
-    return cached("measurement", sessions, windows_key, compute, keep=lambda row: bool(row.others))
-
-
-def _of_session(
-    project: Project, session: Session, progress: Progress, windows: Windows | None = None
-) -> Measurement:
-    try:
-        return _mean_of(windows or session_windows(project, session), progress)
-    except BenchError as error:
-        return Measurement("", StandardFigures(), {}, (sentence(error),))
+MEASURING = SessionTask(_measured, b"measurements")
 
 
 def _mean_of(windows: Windows, progress: Progress) -> Measurement:

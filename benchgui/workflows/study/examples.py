@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,8 +14,7 @@ from benchgui.project import Project
 from benchgui.signals.preprocessing import Curves, Frame, Noise
 from benchgui.signals.preprocessing.features import FAMILIES
 from benchgui.workflows.study.coverage import Coverage
-from benchgui.workflows.study.framing import framed
-from benchgui.workflows.study.gathering import Gathered, commonest, current, gather, keep_views, remarks_on
+from benchgui.workflows.study.gathering import Gathered, commonest, current, gather, remarks_on
 from benchgui.workflows.study.recipes import MEAN_CYCLE, default_recipe, presets
 from benchgui.workflows.study.results import Flagged
 from benchgui.workflows.study.scoring import is_idle, labels_of, split_sessions
@@ -140,9 +138,8 @@ def examples_for(
         included = tuple(session for session in included if session.description.label)
         _refuse_label_count({session.description.label for session in included})
     wanted = [_wanted_views(settings) for settings in methods]
-    views = [[view for parts in inputs.values() for view in parts] for inputs in wanted]
-    gathered = gather(project, included, [view for each in views for view in each], progress=progress)
-    usable = [gathered.usable(each) for each in views]
+    gathered = gather(project, included, views_of(methods), progress=progress)
+    usable = [gathered.usable(views_of([each])) for each in methods]
     gathered = gathered.having([view for kept, _ in usable for view in kept])
     gathered = replace(gathered, skipped=unlabelled + gathered.skipped)
     found = [_examples(gathered, inputs, *kept) for inputs, kept in zip(wanted, usable, strict=True)]
@@ -151,12 +148,9 @@ def examples_for(
     return found
 
 
-def views_in_advance(
-    project: Project, sessions: Iterable[Session], methods: Sequence[ModelSettings]
-) -> partial[None]:
-    """Work to do on each session while its samples are in hand, so that these methods need not read it."""
-    views = [view for settings in methods for parts in _wanted_views(settings).values() for view in parts]
-    return partial(keep_views, list(dict.fromkeys(views)), framed(current(project, sessions))[2])
+def views_of(methods: Iterable[ModelSettings]) -> list[StudyView]:
+    """Every view that these methods take."""
+    return [view for settings in methods for parts in _wanted_views(settings).values() for view in parts]
 
 
 def _examples(

@@ -1,49 +1,29 @@
 """Views of many sessions on one grid. Sessions are read a few at a time, and only their curves are kept."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from benchgui.diagnosis.windows import Windows
 from benchgui.domain import BenchError, Progress, Session, StudyError, no_progress
 from benchgui.domain.messages import count_of, first_few
 from benchgui.project import Project
 from benchgui.signals.preprocessing import Curves, Frame, Noise, Recipe, Stage
 from benchgui.signals.preprocessing.curves import join
 from benchgui.signals.preprocessing.features import FAMILIES
-from benchgui.signals.preprocessing.landmarks import Landmarks, landmarks, overlapping
+from benchgui.signals.preprocessing.landmarks import overlapping
 from benchgui.signals.preprocessing.steps import trace
-from benchgui.workflows.batches import in_order
-from benchgui.workflows.cache import cached, digest
-from benchgui.workflows.project_work import ProjectWork
-from benchgui.workflows.stretches import windows_key
-from benchgui.workflows.study.coverage import supply_and_current
-from benchgui.workflows.study.framing import FAR_LESS, FEW, framed
-from benchgui.workflows.study.preparing import checked_session, prepared
+from benchgui.workflows.session_tasks import SessionSamples, task_results
+from benchgui.workflows.study.framing import FEW, framed
+from benchgui.workflows.study.preparing import studied
 from benchgui.workflows.study.results import CurveSet, Flagged
-from benchgui.workflows.study.views import StudyView, first_points, is_optional, view_name, view_of
+from benchgui.workflows.study.view_tasks import SampleFacts, view_tasks
+from benchgui.workflows.study.views import StudyView, first_points, is_optional, view_name
 
-_SINGLE_PRECISION_FROM = 10_000
 _LIGHT_SAMPLES = 2**18
-_Task = tuple[Session, list[StudyView | None]]
-
-
-class SampleFacts(NamedTuple):
-    """What every study needs to know of a session's samples, whatever its views."""
-
-    landmarks: Landmarks | None = None
-    supply_and_current: tuple[float, float] | None = None
-    note: str = ""
-    """What the quality check set aside."""
-
-
-class _Passing(str):
-    """A problem that may be gone next time, and so is not cached."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +134,7 @@ def stages(
 ) -> tuple[Stage, ...]:
     """Run a recipe, or its first part, on one session. Return each step's input and output."""
     progress(0, f"Preprocessing {session.title}")
-    source = prepared(checked_session(project, session))
+    source = studied(SessionSamples(project, session))
     try:
         return trace(source, recipe.curves[0], Frame(source.rate_hz, source.recording.duration_s))
     except BenchError as error:
@@ -177,60 +157,15 @@ def gather(
         included, skipped, frame = framed(included)
     outcomes: dict[StudyView, list[Curves | str]] = {view: [] for view in views}
     facts = []
-
-    work = ProjectWork(_work_out, project, frame=frame, noise=noise)
+    tasks = view_tasks(list(outcomes), frame, noise)
     is_light = all(session.sample_count <= _LIGHT_SAMPLES for session in included)
-    results = _cached(
-        included,
-        list(outcomes),
-        frame,
-        noise,
-        lambda needed: in_order(work, needed, progress, "Preprocessing", portable=True, light=is_light),
-    )
+    results = task_results(project, included, tasks, progress, "Preprocessing", is_light)
     for view, result in zip([None, *outcomes] * len(included), results, strict=True):
         if view is None:
             facts.append(result if isinstance(result, SampleFacts) else SampleFacts())
         else:
             outcomes[view].append(_on_shared_grid(result, outcomes[view]))
     return Gathered(included, skipped, frame, outcomes, facts)
-
-
-def keep_views(
-    views: Sequence[StudyView], frame: Frame, project: Project, session: Session, in_hand: Windows
-) -> None:
-    """Work out the views of a session whose samples are in hand, for `gather` to find."""
-
-    def work_out(needed: list[_Task]) -> Iterator[list[Any]]:
-        return (_work_out(project, task, no_progress, frame, None, in_hand) for task in needed)
-
-    list(_cached([session], views, frame, None, work_out))
-
-
-def _cached(
-    sessions: Sequence[Session],
-    views: Sequence[StudyView],
-    frame: Frame,
-    noise: Noise | None,
-    work_out: Callable[[list[_Task]], Iterable[list[Any]]],
-) -> Iterator[Any]:
-    """For each session, its `SampleFacts` and then each view."""
-
-    def compute(missing: list[tuple[Session, StudyView | None]]) -> Iterator[Any]:
-        needed: dict[str, _Task] = {}
-        for session, view in missing:
-            needed.setdefault(session.uid, (session, []))[1].append(view)
-        for found in work_out(list(needed.values())):
-            yield from found
-
-    of_session = {session.uid: digest(windows_key(session)) for session in sessions}
-    of_view = {view: digest(_depends_on(view, frame, noise)) for view in (None, *views)}
-    return cached(
-        "curve",
-        [(session, view) for session in sessions for view in (None, *views)],
-        lambda task: (of_session[task[0].uid], of_view[task[1]]),
-        compute,
-        keep=lambda result: not isinstance(result, _Passing),
-    )
 
 
 def current(project: Project, sessions: Iterable[Session]) -> tuple[Session, ...]:
@@ -269,52 +204,12 @@ def remarks_on(flagged: Sequence[Flagged], most: int = 2) -> list[str]:
     return remarks
 
 
-def _depends_on(view: StudyView | None, frame: Frame, noise: Noise | None) -> object:
-    if not isinstance(view, Recipe):
-        return view and (view, frame, noise)
-    return msgspec.structs.replace(view, name="", optional=False), None if view.registration else frame, noise
-
-
-def _work_out(
-    project: Project,
-    task: _Task,
-    progress: Progress,
-    frame: Frame,
-    noise: Noise | None,
-    in_hand: Windows | None = None,
-) -> list[Curves | SampleFacts | str]:
-    """Compute one session's views. A view of None stands for its `SampleFacts`."""
-    session, views = task
-    try:
-        checked = checked_session(project, session, in_hand)
-    except BenchError as error:
-        return [_Passing(error)] * len(views)
-    recording, clean = checked.recording, prepared(checked)
-    source = clean.with_noise(noise)
-    found: list[Curves | SampleFacts | str] = []
-    for view in views:
-        if view is None:
-            first = recording[recording.current_roles[0]] if recording.current_roles else recording.samples[0]
-            marks = landmarks(first) if np.isfinite(first).all() and np.ptp(first) else None
-            found.append(SampleFacts(marks, supply_and_current(clean.recording, clean.supply_hz), clean.note))
-        elif clean.note and clean.recording.duration_s < FAR_LESS * frame.duration_s:
-            found.append(_Passing(f"{clean.note}, which is too little beside the other sessions"))
-        else:
-            try:
-                curve = view_of(source, view, frame)
-            except StudyError as error:
-                found.append(str(error))
-            else:
-                # A copy, or a short curve would keep the whole recording alive.
-                kind = np.float32 if len(curve.grid) >= _SINGLE_PRECISION_FROM else float
-                found.append(replace(curve, values=curve.values.astype(kind)))
-    return found
-
-
-def _on_shared_grid(outcome: Curves | str, earlier: Sequence[Curves | str]) -> Curves | str:
+def _on_shared_grid(outcome: Curves | str | BenchError, earlier: Sequence[Curves | str]) -> Curves | str:
     """A curve from the cache has a copy of its grid, which is twice the size of its values."""
+    if not isinstance(outcome, Curves):
+        return str(outcome)
     before = earlier[-1] if earlier else ""
-    if isinstance(outcome, str) or isinstance(before, str) or len(before.grid) != len(outcome.grid):
+    if isinstance(before, str) or len(before.grid) != len(outcome.grid):
         return outcome
     return replace(outcome, grid=before.grid, names=before.names)
 

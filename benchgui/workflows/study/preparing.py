@@ -3,11 +3,12 @@
 from functools import partial
 
 from benchgui.diagnosis.checked import CheckedRecording
-from benchgui.diagnosis.windows import Windows
 from benchgui.domain import Recording, Session
 from benchgui.project import Project
 from benchgui.signals.decimation import decimated, decimation_factor
+from benchgui.signals.preprocessing import Noise
 from benchgui.signals.preprocessing.source import PreparedRecording
+from benchgui.workflows.session_tasks import SessionSamples
 from benchgui.workflows.study.framing import usable_s
 
 
@@ -17,14 +18,23 @@ def read_session(project: Project, session: Session, min_rate_hz: float = 0.0) -
     return decimated(partial(project.read, session), usable_s(session), session.rate_hz, factor)
 
 
-def checked_session(project: Project, session: Session, in_hand: Windows | None = None) -> CheckedRecording:
-    """`in_hand` spares the reading and the checks, if its one window is the part that is studied."""
-    if in_hand and [each.duration_s for each in in_hand.all] == [usable_s(session)]:
-        checked = in_hand.checked(in_hand.all[0])
+def studied(samples: SessionSamples, noise: Noise | None = None) -> PreparedRecording:
+    """The part of a session that is studied. All its views share it."""
+    return samples.shared(_with_noise, noise)
+
+
+def _with_noise(samples: SessionSamples, noise: Noise | None) -> PreparedRecording:
+    return studied(samples).with_noise(noise) if noise else prepared(samples.shared(checked_part))
+
+
+def checked_part(samples: SessionSamples) -> CheckedRecording:
+    """The diagnosis's own window, with its checks, if that is the part that is studied."""
+    session, windows = samples.session, samples.windows
+    if [each.duration_s for each in windows.all] == [usable_s(session)]:
+        checked = windows.checked(windows.all[0])
         if checked.recording.rate_hz == session.rate_hz / decimation_factor(session.rate_hz, 0):
             return checked
-    about = session.description
-    return CheckedRecording(read_session(project, session), about.motor, about.speed_rpm)
+    return CheckedRecording(read_session(samples.project, session), windows.motor, windows.speed_rpm)
 
 
 def prepared(checked: CheckedRecording) -> PreparedRecording:
