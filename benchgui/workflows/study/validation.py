@@ -12,12 +12,17 @@ from benchgui.domain import FloatArray, Progress, Session, StudyError, no_progre
 from benchgui.models.settings import ModelSettings
 from benchgui.models.splits import is_testable
 from benchgui.project import Project
-from benchgui.signals.preprocessing import Noise
+from benchgui.signals.preprocessing import Noise, Recipe
 from benchgui.workflows.study.examples import UNSUPERVISED, Examples, examples_for
 from benchgui.workflows.study.results import Validation
 
 if TYPE_CHECKING:
     from benchgui.models.classifier import Classifier
+
+_CYCLE_HIDES_RIPPLE = (
+    "one cycle cannot hold the slow ripple in which broken bars and load swings show; "
+    "try the recipe Registered curves"
+)
 
 
 def validate(
@@ -66,7 +71,7 @@ def cross_validate(
         confusion[labels.index(label), labels.index(guess)] += 1
     by_fold = tuple(f"{remark} (in {n} of {len(split.folds)} folds)" for remark, n in remarks.most_common())
     healthy = np.isin(truth, examples.healthy_labels)
-    return Validation(
+    validation = Validation(
         tuple(examples.sessions[row] for row in tested),
         examples.skipped,
         settings,
@@ -82,6 +87,10 @@ def cross_validate(
         + examples.remarks
         + (_detection_score(healthy, details) if settings.method == UNSUPERVISED else ()),
     )
+    is_of_cycles = all(isinstance(view, Recipe) and view.cycle for view, _ in examples.parts)
+    if is_of_cycles and validation.balanced_accuracy < (1 + validation.chance) / 2:
+        return replace(validation, remarks=(_CYCLE_HIDES_RIPPLE, *validation.remarks))
+    return validation
 
 
 def labels_with_figures(
