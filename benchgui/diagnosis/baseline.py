@@ -45,7 +45,8 @@ class HealthyReference(Struct, frozen=True):
     supply_hz: float
     current_a: float
     power_factor: float | None
-    levels: tuple[Level, ...]
+    levels: dict[str, list[Level]]
+    """By their keys."""
     balance: Balance | None
 
 
@@ -73,7 +74,10 @@ class Baseline(Struct, frozen=True):
                 questioned.append((each.source, faults[0].description))
             elif each.levels:
                 figures = (supply_hz or 0.0, point.current_a or 0.0, point.power_factor)
-                references.append(HealthyReference(each.source, *figures, each.levels, each.balance))
+                levels: dict[str, list[Level]] = {}
+                for level in each.levels:
+                    levels.setdefault(level.key, []).append(level)
+                references.append(HealthyReference(each.source, *figures, levels, each.balance))
             else:
                 unreadable.append(each.source)
         return cls(tuple(references), tuple(questioned), tuple(unreadable))
@@ -123,9 +127,7 @@ def limit_from(
     """The level above which an indicator differs from the references. None if most of them do not have it."""
     if limit.rise_db is None:
         return None
-    measured = [
-        found for each in references if (found := [level for level in each.levels if level.key == limit.key])
-    ]
+    measured = [each.levels[limit.key] for each in references if limit.key in each.levels]
     if tolerance_hz is not None:
         near = (
             [each for each in found if abs(each.frequency_hz - frequency_hz) <= tolerance_hz]
@@ -164,8 +166,8 @@ def expected_unbalance(balances: list[Balance], now: Balance) -> Expected:
         covariance = np.linalg.inv(np.eye(3) + design.conj().T @ design / noise_a**2)
         weights = covariance @ design.conj().T / noise_a**2
         if len(balances) >= limits.FEW_REFERENCES:
-            freedom = max(len(balances) - np.trace(design @ weights).real, 1)
-            scatter_a = float(np.linalg.norm(net_a - design @ weights @ net_a) / freedom**0.5)
+            freedom = max(len(balances) - np.trace(weights @ design).real, 1)
+            scatter_a = float(np.linalg.norm(net_a - design @ (weights @ net_a)) / freedom**0.5)
             noise_a = max(noise_a, scatter_a)
     uncertainty_a = float(abs(wanted @ covariance @ wanted.conj()) ** 0.5)
     return Expected(complex(now.by_supply_a + wanted @ weights @ net_a), uncertainty_a, scatter_a)

@@ -76,7 +76,7 @@ def _decide_window(observed: ObservedWindow, baseline: Baseline) -> Diagnosis:
     answers = {zone: telling(runs[zone]) for zone in Zone if zone in USUAL_ZONES or runs[zone]}
     judged = [each for found in answers.values() for each in found if isinstance(each, Judgement)]
     unjudged, references = observed.unjudged, references_at(observed.duty)
-    on_limits = (*remarks.on_the_baseline(baseline, observed.duty, judged), *remarks.on_user_limits(judged))
+    on_limits = (*remarks.on_the_baseline(baseline, references, judged), *remarks.on_user_limits(judged))
     diagnosis = replace(
         unjudged,
         zones={zone: messages.zone_result(zone, found, observed) for zone, found in answers.items()},

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from benchgui.diagnosis import limits
-from benchgui.diagnosis.baseline import Baseline, Duty, HealthyReference
+from benchgui.diagnosis.baseline import Baseline, HealthyReference
 from benchgui.diagnosis.case import Case
 from benchgui.diagnosis.decision import Basis, Judgement
 from benchgui.diagnosis.messages import level_text
@@ -104,7 +104,9 @@ def _of_the_nameplate(measured: Measurements) -> Iterator[str]:
         )
 
 
-def on_the_baseline(baseline: Baseline, duty: Duty | None, judged: list[Judgement]) -> Iterator[str]:
+def on_the_baseline(
+    baseline: Baseline, alike: list[HealthyReference], judged: list[Judgement]
+) -> Iterator[str]:
     for source, finding in baseline.questioned[:3]:
         yield (
             f"The reference {source or 'record'} shows {finding} itself, so "
@@ -127,8 +129,8 @@ def on_the_baseline(baseline: Baseline, duty: Duty | None, judged: list[Judgemen
                 f"The load's swing at {observed.frequency_hz:.3g} Hz is in "
                 "the baseline too, and is unchanged."
             )
-    if baseline.references and not baseline.alike(duty):
-        used = "used only for the stator" if baseline_source(baseline, [], judged) else "not used"
+    if baseline.references and not alike:
+        used = "used only for the stator" if baseline_source(baseline, alike, judged) else "not used"
         yield f"The baseline is {used}: none of its records is at this load and speed."
 
 

@@ -30,6 +30,7 @@ MAX_CACHE_BYTES = 2**30
 _MISSING: Any = object()
 _IS_TOO_LARGE = """SELECT 1 FROM pragma_page_count, pragma_freelist_count, pragma_page_size
     WHERE (page_count - freelist_count) * page_size > ? AND EXISTS (SELECT 1 FROM results)"""
+_VALUE_BASES = msgspec.Struct, enum.Enum, tuple
 _VALUE_BUILDERS = {
     "builtins": {"complex", "frozenset", "range", "set", "slice"},
     "datetime": {"date", "datetime", "timedelta", "timezone"},
@@ -104,20 +105,22 @@ def _program() -> bytes:
     return hashlib.sha256(repr((__version__, np.__version__, states)).encode()).digest()[:16]
 
 
+@cache
+def _value_class(module: str, name: str) -> Any:
+    package = module.partition(".")[0]
+    is_builder = name in _VALUE_BUILDERS.get(package, ())
+    if (is_builder or package == "benchgui") and not module.endswith("__main__"):
+        found = pickle.Unpickler(io.BytesIO()).find_class(module, name)
+        is_own = isinstance(found, type) and found.__module__.startswith("benchgui.")
+        if is_builder or (is_own and (dataclasses.is_dataclass(found) or issubclass(found, _VALUE_BASES))):
+            return found
+    raise pickle.UnpicklingError(f"{module}.{name} is not a value")
+
+
 class _ValuesOnly(pickle.Unpickler):
     """It builds arrays and benchgui's own value classes and calls nothing else, so no file can run code."""
 
-    def find_class(self, module: str, name: str) -> Any:
-        package = module.partition(".")[0]
-        if name in _VALUE_BUILDERS.get(package, ()) and not module.endswith("__main__"):
-            return super().find_class(module, name)
-        if package == "benchgui" and not module.endswith("__main__"):
-            found = super().find_class(module, name)
-            if isinstance(found, type) and found.__module__.startswith("benchgui."):
-                values = msgspec.Struct, enum.Enum, tuple
-                if dataclasses.is_dataclass(found) or issubclass(found, values):
-                    return found
-        raise pickle.UnpicklingError(f"{module}.{name} is not a value")
+    find_class = staticmethod(_value_class)
 
 
 class _Store:
@@ -133,6 +136,7 @@ class _Store:
         self._run("PRAGMA synchronous=OFF")  # The checksums show what a power cut has spoilt.
         self._run("PRAGMA journal_mode=WAL")
         self._run("CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, crc32 INTEGER, value BLOB)")
+        self._run("BEGIN")  # Until the first write, so that thousands of look-ups take one lock.
 
     @property
     def is_usable(self) -> bool:
@@ -151,6 +155,8 @@ class _Store:
     def keep(self, key: bytes, result: object) -> None:
         if not isinstance(result, Passing):
             value = pickle.dumps(result, protocol=5)
+            if not self._has_grown:
+                self._run("COMMIT")
             self._run("REPLACE INTO results VALUES (?, ?, ?)", _program() + key, _checksum(key, value), value)
             self._has_grown = True
 

@@ -17,11 +17,14 @@ def references_for(sessions: Iterable[Session], candidates: Iterable[Session]) -
     for each in sorted(candidates, key=_precedence):
         if each.description.is_reference and not each.description.excluded and each.description.motor.name:
             at_a_load[_subject(each), each.description.load_percent].append(each)
-    of_a_motor: dict[tuple[str, bool], list[Session]] = defaultdict(list)
+    of_a_motor: dict[tuple[str, bool], tuple[Session, ...]] = defaultdict(tuple)
     for (subject, _), references in at_a_load.items():
-        of_a_motor[subject] += references[:MAX_REFERENCES]
+        of_a_motor[subject] += tuple(references[:MAX_REFERENCES])
+    families = {each.family for references in of_a_motor.values() for each in references}
     return [
         tuple(each for each in of_a_motor[_subject(session)] if each.family != session.family)
+        if session.family in families
+        else of_a_motor[_subject(session)]
         for session in sessions
     ]
 
