@@ -15,7 +15,7 @@ from benchgui.workflows.cache import Passing, cached, digest, fill_cache
 from benchgui.workflows.project_work import ProjectWork
 
 _Shared = TypeVar("_Shared")
-_shared_digest = lru_cache(256)(digest)
+_shared_digest = lru_cache(256)(digest)  # Most sessions have the same calibration and nameplate.
 
 
 class SessionSamples:
@@ -48,10 +48,8 @@ _Item = tuple[Session, bytes, SessionTask]
 
 def session_key(session: Session) -> bytes:
     """It stands for all that decides what is measured on a session: its samples, nameplate and speed."""
-    about, samples = (
-        session.description,
-        (session.uid, session.first_sample, session.rate_hz, session.segments),
-    )
+    about = session.description
+    samples = session.uid, session.first_sample, session.rate_hz, session.segments
     return digest((samples, about.speed_rpm, _shared_digest((session.calibration, about.motor))))
 
 
