@@ -8,7 +8,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from importlib import import_module
 from itertools import islice
@@ -50,9 +50,10 @@ def in_order(
     workers = min(len(items), os.cpu_count() or 1, max_workers)
     is_many = len(items) >= MIN_ITEMS_FOR_PROCESSES * (3 if light else 1)
     if workers < 2 or _is_in_a_batch() or (light and not is_many):
-        for done, item in enumerate(items):
-            progress(done / len(items), activity)
-            yield work(item, part_of(progress, done / len(items), (done + 1) / len(items)))
+        with one_blas_thread() if light else nullcontext():
+            for done, item in enumerate(items):
+                progress(done / len(items), activity)
+                yield work(item, part_of(progress, done / len(items), (done + 1) / len(items)))
         progress(1.0, activity)
         return
     start_pool = _processes if portable and is_many else _threads

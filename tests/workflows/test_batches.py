@@ -6,6 +6,7 @@ import pytest
 
 from benchgui import Project, build_demo, curves, measure
 from benchgui.domain import no_progress
+from benchgui.models.settings import ModelSettings
 from benchgui.reports.contents.studies import run_studies
 from benchgui.workflows import batches, study
 
@@ -51,6 +52,19 @@ def test_processes_give_the_same_curves_and_measurements(project, tmp_path, monk
     assert sent_curves.curves.values == pytest.approx(own_curves.curves.values)
     for sent, own in zip(sent_rows, own_rows, strict=True):
         assert sent.to_dict() == pytest.approx(own.to_dict())
+
+
+def test_processes_give_the_same_answers_of_a_model(project, monkeypatch):
+    def answers():
+        return [each.to_dict() for each in study.predict_sessions(project, model, project.sessions())]
+
+    model = study.fit_model(project, project.sessions(), ModelSettings())
+    own = answers()
+    monkeypatch.setattr("benchgui.workflows.study.predicting.MIN_FOR_PROCESSES", 2)
+    monkeypatch.setattr(batches, "MIN_ITEMS_FOR_PROCESSES", 2)
+    monkeypatch.setattr(Project, "read_samples", pytest.fail)
+    assert answers() == list(map(pytest.approx, own))
+    assert {each["label"] for each in own} == {"HM", "2BB"}
 
 
 def test_a_report_keeps_its_studies_until_a_session_changes(project, monkeypatch):

@@ -9,6 +9,7 @@ from benchgui.domain import BenchError, Motor, Progress, Recording, Session, no_
 from benchgui.domain.messages import count_of
 from benchgui.project import Project
 from benchgui.workflows.batches import in_order
+from benchgui.workflows.project_work import ProjectWork
 from benchgui.workflows.study.preparing import read_session
 from benchgui.workflows.study.results import Answer, Score
 from benchgui.workflows.study.scoring import score_of
@@ -16,6 +17,9 @@ from benchgui.workflows.study.trained import Model
 
 if TYPE_CHECKING:
     from benchgui.formats import ReadChoices
+
+MIN_FOR_PROCESSES = 300
+"""More sessions than other work needs, since each worker must import scikit-learn to hold a model."""
 
 
 @dataclass(frozen=True)
@@ -58,17 +62,21 @@ class Prediction:
 def predict_sessions(
     project: Project, model: Model, sessions: Sequence[Session], progress: Progress = no_progress
 ) -> Iterator[Prediction]:
-    def work(session: Session, _: Progress) -> Prediction:
-        about, answer, problem = session.description, None, ""
-        try:
-            recording = read_session(project, session, model.card.frame.rate_hz)
-            answer = model.answer(recording, about.load_percent, about.motor, about.speed_rpm)
-        except BenchError as error:
-            problem = str(error)
-        known = model.card.was_trained_on(session)
-        return Prediction(session.title, answer, problem, session.provenance.simulated, session, known)
+    work = ProjectWork(_predict_session, project, model=model)
+    return in_order(
+        work, sessions, progress, "Applying the model", portable=len(sessions) >= MIN_FOR_PROCESSES
+    )
 
-    return in_order(work, sessions, progress, "Applying the model")
+
+def _predict_session(project: Project, session: Session, progress: Progress, model: Model) -> Prediction:
+    about, answer, problem = session.description, None, ""
+    try:
+        recording = read_session(project, session, model.card.frame.rate_hz)
+        answer = model.answer(recording, about.load_percent, about.motor, about.speed_rpm)
+    except BenchError as error:
+        problem = str(error)
+    known = model.card.was_trained_on(session)
+    return Prediction(session.title, answer, problem, session.provenance.simulated, session, known)
 
 
 def predict_recordings(

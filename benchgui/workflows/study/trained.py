@@ -107,7 +107,8 @@ class ModelCard(Struct, frozen=True, kw_only=True):
 
     def was_trained_on(self, session: Session) -> bool:
         """Whether the model was trained on this session, or on one that it was cut from."""
-        return any(trained.uid in (session.uid, session.family) for trained in self.sessions)
+        uids = session.uid, session.family
+        return any(trained.uid in uids for trained in self.sessions)
 
     @property
     def needed_s(self) -> float:
