@@ -112,7 +112,7 @@ class ChannelTable(QWidget, Generic[_Probe]):
         if tuple(probes) != self.probes:
             self.probes, self._stepping = tuple(probes), None
         for number in range(len(self.rows), len(probes)):
-            self.rows.append(ChannelRow(partial(self.edit, number)))
+            self.rows.append(ChannelRow(partial(self._edit_unless_gone, number)))
             self.place(number, self.rows[number])
         for number, row in enumerate(self.rows):
             for widget in row.widgets:
@@ -121,6 +121,11 @@ class ChannelTable(QWidget, Generic[_Probe]):
             if number < len(probes):
                 row.show_probe(probes[number])
                 self.show_row(number, row)
+
+    def _edit_unless_gone(self, number: int, **changes: Any) -> None:
+        """A row that is hidden while it is typed in loses the focus, and so hands in its text."""
+        if number < len(self.probes):
+            self.edit(number, **changes)
 
     def edit(self, number: int, **changes: Any) -> None:
         before, stepping = self.probes, None
