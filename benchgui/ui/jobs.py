@@ -22,6 +22,7 @@ class Job:
     on_done: Callable[[Any], object] | None
     on_refused: Callable[[BenchError], object] | None
     on_cancelled: Callable[[], object] | None
+    on_unwanted: Callable[[Any], object] | None
     owner: QObject | None
     key: Hashable
     fraction: float = 0.0
@@ -61,15 +62,16 @@ class Jobs(QObject):
         *,
         on_refused: Callable[[BenchError], object] | None = None,
         on_cancelled: Callable[[], object] | None = None,
+        on_unwanted: Callable[[_Result], object] | None = None,
         owner: QObject | None = None,
         key: Hashable = None,
     ) -> Job:
         """Run `work(progress)`, then one of the callbacks, unless `owner` has been destroyed.
 
         Jobs that share a `key` run one at a time, and only the newest calls back: a stale result never
-        replaces a newer one.
+        replaces a newer one. It goes to `on_unwanted`, if it holds something that must be closed.
         """
-        job = Job(title, work, on_done, on_refused, on_cancelled, owner, key)
+        job = Job(title, work, on_done, on_refused, on_cancelled, on_unwanted, owner, key)
         if key is not None and self.drop(key):
             self._waiting[key] = job
         else:
@@ -121,12 +123,15 @@ class Jobs(QObject):
         if job not in self.running:
             return
         self.running.remove(job)
+        is_unwanted = job.superseded or (job.owner is not None and not isValid(job.owner))
+        if is_unwanted and error is None and job.on_unwanted:
+            job.on_unwanted(result)
         if job.key in self._waiting:
             self._launch(self._waiting.pop(job.key))
         self.changed.emit()
         if error is not None and not isinstance(error, BenchError | Cancelled):
             self.failed.emit(error)
-        if job.superseded or (job.owner is not None and not isValid(job.owner)):
+        if is_unwanted:
             return
         if isinstance(error, BenchError):
             (job.on_refused or self.failed.emit)(error)

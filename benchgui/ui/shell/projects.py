@@ -120,7 +120,9 @@ class ProjectActions:
             if then is not None:
                 then()
 
-        self._workspace.jobs.start(f"Opening {path.name}", work, adopt, key="open")
+        self._workspace.jobs.start(
+            f"Opening {path.name}", work, adopt, on_unwanted=lambda opened: opened[0].close(), key="open"
+        )
 
     def offer_salvage(self, damage: Damaged) -> None:
         """One offer at a time for a file, however many reads of it fail."""

@@ -1,5 +1,6 @@
 import sqlite3
 import sys
+import threading
 from contextlib import closing
 
 import pytest
@@ -207,3 +208,17 @@ def test_a_second_window_follows_a_recording(window, path, qtbot, settle, monkey
         qtbot.waitUntil(lambda: len(workspace.sessions) == 7 and changed == {"events"})
     assert (workspace.selected_ids, workspace.sessions[5].complete, warnings(window)) == ((2,), True, [])
     assert not list(path.parent.glob("*-wal"))
+
+
+@pytest.mark.parametrize("second", ["first.bench", "second.bench"])
+def test_a_project_that_was_opened_but_overtaken_is_not_left_locked(window, tmp_path, settle, second):
+    jobs, ended = window.workspace.jobs, threading.Event()
+    jobs._ended.connect(lambda *_: ended.set(), Qt.ConnectionType.DirectConnection)
+    window.projects.open(tmp_path / "first.bench", create=True)
+    assert ended.wait(60)
+    window.projects.open(tmp_path / second, create=True)
+    settle(window.workspace)
+    assert (window.workspace.project.path.name, window.workspace.project.writable) == (second, True)
+    window.projects.close()
+    settle(window.workspace)
+    Project.open(tmp_path / "first.bench").close()
