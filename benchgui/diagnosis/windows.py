@@ -49,11 +49,16 @@ class Stretch(NamedTuple):
         return Stretch(self.start_s + first_s, last_s - first_s, self.rate_hz, read)
 
     def windows(self) -> list["Stretch"]:
-        return [self._part(*span_s) for span_s in window_spans(self.duration_s, self.rate_hz / self._factor)]
+        return [self._part(*span_s) for span_s in window_spans(self.duration_s, self.analysed_rate_hz)]
 
     def recording(self) -> Recording:
         """At a lower rate, if it was sampled far faster than any fault's lines need."""
         return decimated(self.read, self.duration_s, self.rate_hz, self._factor)
+
+    @property
+    def analysed_rate_hz(self) -> float:
+        """That of `recording`."""
+        return self.rate_hz / self._factor
 
     @property
     def _factor(self) -> int:

@@ -30,6 +30,10 @@ class Job:
     cancelled: bool = False
     superseded: bool = False
 
+    @property
+    def is_unwanted(self) -> bool:
+        return self.superseded or (self.owner is not None and not isValid(self.owner))
+
     def cancel(self) -> None:
         self.cancelled = True
 
@@ -123,15 +127,14 @@ class Jobs(QObject):
         if job not in self.running:
             return
         self.running.remove(job)
-        is_unwanted = job.superseded or (job.owner is not None and not isValid(job.owner))
-        if is_unwanted and error is None and job.on_unwanted:
+        if job.is_unwanted and error is None and job.on_unwanted:
             job.on_unwanted(result)
         if job.key in self._waiting:
             self._launch(self._waiting.pop(job.key))
         self.changed.emit()
         if error is not None and not isinstance(error, BenchError | Cancelled):
             self.failed.emit(error)
-        if is_unwanted:
+        if job.is_unwanted:
             return
         if isinstance(error, BenchError):
             (job.on_refused or self.failed.emit)(error)

@@ -10,6 +10,7 @@ from benchgui.diagnosis.windows import Stretch, Windows
 from benchgui.domain import BenchError, Progress, Session
 from benchgui.domain.progress import each_with_progress
 from benchgui.project import Project
+from benchgui.signals.lazy import lazy
 from benchgui.workflows.batches import in_order
 from benchgui.workflows.cache import Passing, cached, digest, fill_cache
 from benchgui.workflows.project_work import ProjectWork
@@ -25,15 +26,31 @@ class SessionSamples:
         self.project, self.session = project, session
         self._shared: dict[Hashable, Any] = {}
 
-    @property
+    @lazy
     def windows(self) -> Windows:
-        return self.shared(_windows_of)
+        session = self.session
+        stretches = (
+            Stretch(
+                segment.start_s - session.segments[0].start_s,
+                segment.sample_count / session.rate_hz,
+                session.rate_hz,
+                partial(self.project.read, session, segment=number),
+            )
+            for number, segment in enumerate(session.segments)
+        )
+        return Windows(stretches, session.description.motor, session.description.speed_rpm)
 
     def shared(self, make: Callable[..., _Shared], *options: Hashable) -> _Shared:
-        """Return `make(self, *options)`, which is worked out once for all tasks."""
-        if (make, options) not in self._shared:
-            self._shared[make, options] = make(self, *options)
-        return self._shared[make, options]
+        """Return `make(self, *options)`, which is worked out once for all tasks, or refused once."""
+        key = make, options
+        if key not in self._shared:
+            try:
+                self._shared[key] = make(self, *options)
+            except BenchError as error:
+                self._shared[key] = error
+        if isinstance(self._shared[key], BenchError):
+            raise self._shared[key]
+        return self._shared[key]
 
 
 class SessionTask(NamedTuple):
@@ -108,17 +125,3 @@ def _run(project: Project, lot: tuple[Session, list[Callable[..., Any]]], progre
         except BenchError as error:
             results.append(Passing(error.with_traceback(None)))
     return results
-
-
-def _windows_of(samples: SessionSamples) -> Windows:
-    session = samples.session
-    stretches = (
-        Stretch(
-            segment.start_s - session.segments[0].start_s,
-            segment.sample_count / session.rate_hz,
-            session.rate_hz,
-            partial(samples.project.read, session, segment=number),
-        )
-        for number, segment in enumerate(session.segments)
-    )
-    return Windows(stretches, session.description.motor, session.description.speed_rpm)

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from benchgui.domain import Calibration, Correction, Description, Probe, ProjectError, Role
+from benchgui.domain import Calibration, Correction, Description, Probe, ProjectError, Role, StudyError
 from benchgui.project import Project
 from benchgui.simulation import VirtualBench, simulate
-from benchgui.workflows import cache
+from benchgui.workflows import cache, study
 from benchgui.workflows.diagnosing import diagnose_sessions
 from benchgui.workflows.session_tasks import session_key
 from tests.making import CALIBRATION, PROVENANCE, add_session
@@ -132,6 +132,18 @@ def test_a_verdict_is_not_kept_while_its_reference_cannot_be_read(project, monke
     assert baseline_of_the_second(project) == "HM"
 
 
+def test_a_session_that_cannot_be_read_is_tried_once_for_all_its_views(project, monkeypatch):
+    def read_samples(self, session, start, stop):
+        tried.append(session.id)
+        raise ProjectError("the network is down")
+
+    tried = []
+    monkeypatch.setattr(Project, "read_samples", read_samples)
+    with pytest.raises(StudyError, match="the network is down"):
+        study.curves(project)
+    assert sorted(tried) == [1, 2]
+
+
 class MakesFolder:
     def __init__(self, path):
         self.path = path
@@ -145,6 +157,7 @@ def test_a_spoilt_or_planted_result_is_worked_out_again_and_runs_nothing(folder,
     squares([3])
     for value, crc32 in (
         (pickle.dumps(8), 0),
+        (b"", 0),
         ("text", 0),
         (planted, cache._checksum(cache.digest(3), planted)),
     ):

@@ -62,21 +62,25 @@ def run_studies(project: Project, sessions: Sequence[Session], progress: Progres
     """
     if len(sessions) < _MIN_SESSIONS:
         return Studies()
-    methods = _methods(project)
+    methods, recipe = _methods(project), study.project_recipe(project)
     included = tuple(session for session in sessions if not session.description.excluded)
 
     def compute(_: object) -> Iterator[Studies | Passing]:
-        done = _studied(project, sessions, methods, progress)
+        done = _studied(project, sessions, methods, recipe, progress)
         used = [each.sessions for each in (*done.embeddings, *done.validations)]
         yield done if used and all(each == included for each in used) else Passing(done)
 
-    inputs = included, methods, study.project_recipe(project), version("SciPy"), version("scikit-learn")
+    inputs = included, methods, recipe, version("SciPy"), version("scikit-learn")
     [done] = cached([inputs], digest, compute)
     return done
 
 
 def _studied(
-    project: Project, sessions: Sequence[Session], methods: list[ModelSettings], progress: Progress
+    project: Project,
+    sessions: Sequence[Session],
+    methods: list[ModelSettings],
+    recipe: Recipe,
+    progress: Progress,
 ) -> Studies:
     done = Studies()
     for settings, part in each_with_progress(methods, part_of(progress, 0, 0.9)):
@@ -85,7 +89,7 @@ def _studied(
         except StudyError as error:
             done.no_validation = done.no_validation or str(error)
     try:
-        curves = study.curves(project, sessions, study.project_recipe(project), part_of(progress, 0.9, 1))
+        curves = study.curves(project, sessions, recipe, part_of(progress, 0.9, 1))
         done.embeddings = [
             study.embed_curves(curves, EmbeddingSettings(method=each)) for each in ("fpca", "fdm")
         ]

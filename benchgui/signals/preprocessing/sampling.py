@@ -10,7 +10,7 @@ from benchgui.signals.series import windows
 from benchgui.signals.spectrum import Taper, amplitude_spectrum
 
 _SPLINE_MARGIN = 24
-# From samples to a cubic B-spline's coefficients (Unser 1999), and from four of those to a polynomial's.
+# From samples to a cubic B-spline's coefficients, and from four of those to a polynomial's.
 _SPLINE_PREFILTER = 3**0.5 * (3**0.5 - 2) ** np.abs(np.arange(2 - _SPLINE_MARGIN, _SPLINE_MARGIN - 1))
 _B_SPLINE = np.array([[1, 4, 1, 0], [-3, 0, 3, 0], [3, -6, 3, 0], [-1, 3, -3, 1]]) / 6
 _FILTER_LOBES = 8
@@ -28,7 +28,7 @@ def even_grid(step: float, first: int, stop: int) -> FloatArray:
 def sample_at(signal: FloatArray, positions: FloatArray) -> FloatArray:
     """Cubic-spline values at rising positions, counted in samples, low-passed first if they are sparse.
 
-    They are those of SciPy's `map_coordinates`, whose import takes as long as the curves of 20 sessions.
+    They are those of SciPy's `map_coordinates`, whose import would cost each worker process 0.2 s.
     """
     step = (positions[-1] - positions[0]) / max(1, len(positions) - 1)
     reach = math.ceil(_FILTER_LOBES * step) if step >= _MIN_STEP_THAT_ALIASES else 0

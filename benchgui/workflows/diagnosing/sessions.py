@@ -18,7 +18,7 @@ from benchgui.project import Project
 from benchgui.workflows.batches import in_order
 from benchgui.workflows.cache import Passing, cached, digest
 from benchgui.workflows.diagnosing.baselines import baselines_for, references_for
-from benchgui.workflows.diagnosing.stretches import observe_windows
+from benchgui.workflows.diagnosing.stretches import diagnose_windows, observe_windows
 from benchgui.workflows.opening import PathLike, opened_sessions
 from benchgui.workflows.project_work import ProjectWork
 from benchgui.workflows.session_tasks import SessionSamples, SessionTask, session_key, task_results
@@ -163,22 +163,25 @@ def _baselines(
     return lambda used: Baseline.joined(one_each[each.id] for each in used)
 
 
-def _decided(session: Session, observed: Iterable[TimedWindow] | BenchError, baseline: Baseline) -> Diagnosis:
+def _decided(session: Session, observed: list[TimedWindow] | BenchError, baseline: Baseline) -> Diagnosis:
+    if isinstance(observed, BenchError):
+        return _refused(session, observed)
     try:
-        if isinstance(observed, BenchError):
-            raise observed
         return decide(observed, baseline)
     except BenchError as error:
-        return undiagnosed(session.duration_s, f"The session cannot be diagnosed: {error}.", "")
+        return _refused(session, error)
 
 
 def _diagnose(project: Project, case: tuple[Session, Baseline], progress: Progress) -> Diagnosis:
     session, baseline = case
+    try:
+        return diagnose_windows(SessionSamples(project, session).windows, baseline, progress)
+    except BenchError as error:
+        return _refused(session, error)
 
-    def observed() -> Iterator[TimedWindow]:
-        yield from observe_windows(SessionSamples(project, session).windows, baseline, progress)
 
-    return _decided(session, observed(), baseline)
+def _refused(session: Session, error: BenchError) -> Diagnosis:
+    return undiagnosed(session.duration_s, f"The session cannot be diagnosed: {error}.", "")
 
 
 def _attributed(diagnosis: Diagnosis, session: Session) -> Diagnosis:

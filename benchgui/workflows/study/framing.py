@@ -40,8 +40,8 @@ def framed(sessions: tuple[Session, ...]) -> tuple[tuple[Session, ...], tuple[Fl
             kept.append(session)
     if not kept:
         raise StudyError("the chosen sessions hold no samples")
-    return tuple(kept), tuple(skipped), Frame(min(map(_studied_rate_hz, kept)), min(map(usable_s, kept)))
+    return tuple(kept), tuple(skipped), Frame(min(map(studied_rate_hz, kept)), min(map(usable_s, kept)))
 
 
-def _studied_rate_hz(session: Session) -> float:
+def studied_rate_hz(session: Session) -> float:
     return session.rate_hz / decimation_factor(session.rate_hz, 0)

@@ -9,7 +9,7 @@ from benchgui.signals.decimation import decimated, decimation_factor
 from benchgui.signals.preprocessing import Noise
 from benchgui.signals.preprocessing.source import PreparedRecording
 from benchgui.workflows.session_tasks import SessionSamples
-from benchgui.workflows.study.framing import usable_s
+from benchgui.workflows.study.framing import studied_rate_hz, usable_s
 
 
 def read_session(project: Project, session: Session, min_rate_hz: float = 0.0) -> Recording:
@@ -30,10 +30,9 @@ def _with_noise(samples: SessionSamples, noise: Noise | None) -> PreparedRecordi
 def checked_part(samples: SessionSamples) -> CheckedRecording:
     """The diagnosis's own window, with its checks, if that is the part that is studied."""
     session, windows = samples.session, samples.windows
-    if [each.duration_s for each in windows.all] == [usable_s(session)]:
-        checked = windows.checked(windows.all[0])
-        if checked.recording.rate_hz == session.rate_hz / decimation_factor(session.rate_hz, 0):
-            return checked
+    part = usable_s(session), studied_rate_hz(session)
+    if len(windows.all) == 1 and (windows.all[0].duration_s, windows.all[0].analysed_rate_hz) == part:
+        return windows.checked(windows.all[0])
     return CheckedRecording(read_session(samples.project, session), windows.motor, windows.speed_rpm)
 
 
